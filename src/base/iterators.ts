@@ -1,0 +1,198 @@
+import { blame } from './blame.ts';
+import { UserError } from './errors.ts';
+import { preview } from './text.ts';
+import type { Value } from './types.ts';
+
+/** What `pull` returns once there is nothing left. */
+export const END: unique symbol = Symbol('end');
+export type End = typeof END;
+
+/**
+ * The elements of a partition, made one at a time as they are asked for. Each operator wraps its parent's
+ * iterator, so a task holds one element however large its partition is.
+ *
+ * It is a JavaScript iterator too, but the engine calls `pull`, which makes no `{ value, done }` per element.
+ * The operators are classes because generators are four times as slow.
+ */
+export abstract class PullIterator<T> implements IterableIterator<T> {
+  /** The next element, or `END`, and `END` again on every later call. */
+  abstract pull(): T | End;
+
+  next(): IteratorResult<T, undefined> {
+    const value = this.pull();
+    return value === END ? { done: true, value: undefined } : { done: false, value };
+  }
+
+  [Symbol.iterator](): this {
+    return this;
+  }
+
+  map<U extends Value>(f: (element: T) => U): PullIterator<U> {
+    return new MapIterator(this, f);
+  }
+
+  filter(keep: (element: T) => unknown): PullIterator<T> {
+    return new FilterIterator(this, keep);
+  }
+
+  flatMap<U extends Value>(f: (element: T) => Iterable<U>): PullIterator<U> {
+    return new FlatMapIterator(this, f);
+  }
+
+  take(count: number): PullIterator<T> {
+    let left = count;
+    return pullWith(() => (left-- > 0 ? this.pull() : END));
+  }
+
+  drop(count: number): PullIterator<T> {
+    let left = count;
+    return this.filter(() => left-- <= 0);
+  }
+
+  forEach(f: (element: T) => unknown): void {
+    const results = new MapIterator(this, f);
+    while (results.pull() !== END);
+  }
+
+  reduce(f: (a: T, b: T) => T): T;
+  reduce<U>(f: (sum: U, element: T) => U, zero: U): U;
+  reduce(f: (sum: T, element: T) => T, ...zero: T[]): T {
+    const first = zero.length > 0 ? zero[0] : this.pull();
+    if (first === END) throw new TypeError('Reduce of an empty iterator with no initial value');
+    let sum: T = first;
+    this.forEach(element => {
+      sum = settled(f(sum, element));
+    });
+    return sum;
+  }
+
+  toArray(): T[] {
+    const elements: T[] = [];
+    for (let element = this.pull(); element !== END; element = this.pull()) elements.push(element);
+    return elements;
+  }
+}
+
+/** `source` as a `PullIterator`. */
+export function pullFrom<T>(source: Iterable<T>): PullIterator<T> {
+  if (source instanceof PullIterator) return source;
+  if (Array.isArray(source)) return new ArrayIterator(source);
+  if (typeof settled(source)?.[Symbol.iterator] !== 'function') {
+    throw new UserError('NOT_ITERABLE', `The function returned ${preview(source)}, where elements were expected.`, {
+      hint: 'Return an array, an iterator or a generator: [x] for one element, [] for none.',
+    });
+  }
+  return new IterableAdapter(source[Symbol.iterator]());
+}
+
+/** An iterator whose `pull` is the given function. */
+export function pullWith<T>(pull: () => T | End): PullIterator<T> {
+  return new FunctionIterator(pull);
+}
+
+/** Passes a user function's result on, unless it is a promise: a task never returns to the event loop. */
+export function settled<T>(result: T): T {
+  if (!(result instanceof Promise)) return result;
+  result.catch(() => {});
+  throw new UserError('ASYNC_FUNCTION', 'The function returned a promise, but tasks are synchronous.', {
+    hint: 'Use a synchronous call such as fs.readFileSync, or await the value first and let the function capture it.',
+  });
+}
+
+class MapIterator<T, U> extends PullIterator<U> {
+  constructor(
+    private readonly parent: PullIterator<T>,
+    private readonly f: (element: T) => U,
+  ) {
+    super();
+  }
+
+  pull(): U | End {
+    const { parent, f } = this;
+    const value = parent.pull();
+    if (value === END) return END;
+    try {
+      return settled(f(value));
+    } catch (error) {
+      throw blame(error, this, { value });
+    }
+  }
+}
+
+class FilterIterator<T> extends PullIterator<T> {
+  constructor(
+    private readonly parent: PullIterator<T>,
+    private readonly keep: (element: T) => unknown,
+  ) {
+    super();
+  }
+
+  pull(): T | End {
+    const { parent, keep } = this;
+    for (let value = parent.pull(); value !== END; value = parent.pull()) {
+      try {
+        if (settled(keep(value))) return value;
+      } catch (error) {
+        throw blame(error, this, { value });
+      }
+    }
+    return END;
+  }
+}
+
+class FlatMapIterator<T, U> extends PullIterator<U> {
+  private value: T | undefined;
+  private expansion: PullIterator<U> = new ArrayIterator([]);
+
+  constructor(
+    private readonly parent: PullIterator<T>,
+    private readonly f: (element: T) => Iterable<U>,
+  ) {
+    super();
+  }
+
+  pull(): U | End {
+    const { parent, f } = this;
+    for (let isNew = false; ; isNew = true) {
+      try {
+        if (isNew) this.expansion = pullFrom(f(this.value as T));
+        const element = this.expansion.pull();
+        if (element !== END) return element;
+      } catch (error) {
+        throw blame(error, this, { value: this.value });
+      }
+      const value = parent.pull();
+      if (value === END) return END;
+      this.value = value;
+    }
+  }
+}
+
+class ArrayIterator<T> extends PullIterator<T> {
+  private index = 0;
+
+  constructor(private readonly elements: readonly T[]) {
+    super();
+  }
+
+  pull(): T | End {
+    return this.index < this.elements.length ? this.elements[this.index++] : END;
+  }
+}
+
+class IterableAdapter<T> extends PullIterator<T> {
+  constructor(private readonly source: Iterator<T>) {
+    super();
+  }
+
+  pull(): T | End {
+    const step = this.source.next();
+    return step.done ? END : step.value;
+  }
+}
+
+class FunctionIterator<T> extends PullIterator<T> {
+  constructor(readonly pull: () => T | End) {
+    super();
+  }
+}

@@ -1,0 +1,40 @@
+import { STDERR, writeFully } from './output.ts';
+import { printableLines } from './text.ts';
+
+/** Spark's levels, from the most talkative to the quietest. */
+export const LOG_LEVELS = ['ALL', 'TRACE', 'DEBUG', 'INFO', 'WARN', 'ERROR', 'FATAL', 'OFF'] as const;
+export type LogLevel = (typeof LOG_LEVELS)[number];
+
+export interface LogEntry {
+  level: 'INFO' | 'WARN';
+  /** The class that speaks, under Spark's name for it. */
+  source: string;
+  message: string;
+}
+
+export function printLogEntry({ level, source, message }: LogEntry): void {
+  const text = printableLines(message);
+  if (level === 'WARN') writeFully(STDERR, `Warning: ${text}\n`);
+  else writeFully(STDERR, `${new Date().toTimeString().slice(0, 8)} ${level} ${source}: ${text}\n`);
+}
+
+/**
+ * The log of this process. In an executor `sink` leads to the driver, which prints the same warning only once
+ * in a job, however many tasks give it.
+ */
+export const log = {
+  level: 'WARN' as LogLevel,
+  sink: printLogEntry,
+
+  info(source: string, message: string): void {
+    log.write({ level: 'INFO', source, message });
+  },
+
+  warn(source: string, message: string): void {
+    log.write({ level: 'WARN', source, message });
+  },
+
+  write(entry: LogEntry): void {
+    if (LOG_LEVELS.indexOf(entry.level) >= LOG_LEVELS.indexOf(log.level)) log.sink(entry);
+  },
+};

@@ -1,0 +1,42 @@
+import { inspect } from 'node:util';
+
+/** C0 and C1 controls, which move a terminal's cursor, and the marks that reorder the text around them. */
+const UNPRINTABLE = /[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu;
+const NAMED_ESCAPES: Record<string, string> = { '\n': '\\n', '\r': '\\r', '\t': '\\t' };
+
+/** Users' text as one line that is safe to show in a terminal. */
+export function printable(text: string): string {
+  return text.replace(UNPRINTABLE, char => {
+    const code = char.charCodeAt(0);
+    return NAMED_ESCAPES[char] ?? (code < 256 ? `\\x${code.toString(16).padStart(2, '0')}` : `\\u${code.toString(16)}`);
+  });
+}
+
+/** As `printable`, but line breaks stay. */
+export function printableLines(text: string): string {
+  return text.split('\n').map(printable).join('\n');
+}
+
+/** Any value as one short, printable line, for a message. */
+export function preview(value: unknown, maxLength = 100): string {
+  const limits = { depth: 3, maxArrayLength: 20, maxStringLength: maxLength };
+  const text = printable(inspect(value, { ...limits, breakLength: Infinity, compact: true }));
+  return text.length > maxLength ? `${text.slice(0, maxLength - 1)}…` : text;
+}
+
+/** `1536` is "1.5 KiB". */
+export function formatBytes(bytes: number): string {
+  const units = ['B', 'KiB', 'MiB', 'GiB', 'TiB', 'PiB'];
+  const power = Math.min(Math.floor(Math.log2(Math.max(bytes, 1)) / 10), units.length - 1);
+  return power === 0 ? `${bytes} B` : `${(bytes / 1024 ** power).toFixed(1)} ${units[power]}`;
+}
+
+/** `1234567` is "1,234,567". `toLocaleString` would spend 15 ms on loading its locale data. */
+export function formatCount(count: number): string {
+  return String(count).replace(/\B(?=(\d{3})+$)/g, ',');
+}
+
+/** "1 file", "2,000 files". */
+export function plural(count: number, noun: string): string {
+  return `${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`;
+}

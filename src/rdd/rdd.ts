@@ -1,0 +1,99 @@
+import type { Configuration } from '../base/configuration.ts';
+import { type PullIterator, pullFrom } from '../base/iterators.ts';
+import { StorageLevel } from '../storage/storage-level.ts';
+import { type CallSite, currentCallSite } from './call-site.ts';
+import { type Dependency, OneToOneDependency } from './dependency.ts';
+import { ancestorsFirst } from './lineage.ts';
+import type { Partitioner } from './partitioner.ts';
+import type { TaskContext } from './task-context.ts';
+
+/** One slice of an RDD, as plain data: all that a task needs to find its elements. */
+export interface Partition {
+  readonly index: number;
+}
+
+/** What an RDD needs of the `SparkContext` that made it. */
+export interface RDDOwner {
+  /** @internal */
+  newRddId(): number;
+  /** @internal */
+  readonly conf: Configuration;
+}
+
+/**
+ * A resilient distributed dataset: not data, but a recipe for making each partition's elements from those of
+ * its parents. A subclass says what its partitions are and how to compute one; the fluent methods are in `api/`.
+ *
+ * Each task works on its own copy, so a subclass's fields must be data, and it reaches its parents only through
+ * `dependencies`.
+ */
+export abstract class RDD<T> {
+  readonly id: number;
+  name: string | undefined;
+  /** How the elements are placed by key, if they are. Knowing it saves a shuffle. */
+  partitioner: Partitioner | undefined;
+  /** @internal The user's call that made this RDD. */
+  readonly callSite: CallSite = currentCallSite();
+  /** @internal */
+  storageLevel: StorageLevel = StorageLevel.NONE;
+  /** @internal Once set, the only dependency is on the RDD that reads the checkpoint. */
+  isCheckpointedAndMaterialized = false;
+  /** @internal */
+  knownPartitions: readonly Partition[] | undefined;
+
+  constructor(
+    readonly owner: RDDOwner,
+    public dependencies: readonly Dependency[],
+  ) {
+    this.id = owner.newRddId();
+  }
+
+  /** Lists the partitions. It runs on the driver, once, when they are first needed. */
+  protected abstract getPartitions(): readonly Partition[];
+
+  /** Makes the elements of one partition. It runs in a task, and reads a parent through `iterator`. */
+  protected abstract compute(split: Partition, task: TaskContext): Iterable<T>;
+
+  /** The elements of one partition: from the cache, from a checkpoint, or computed. Tasks start here. */
+  iterator(split: Partition, task: TaskContext): PullIterator<T> {
+    if (this.storageLevel.isValid) return this.getOrCompute(split, task);
+    return this.computeOrReadCheckpoint(split, task);
+  }
+
+  /** @internal Reads the cached block of a partition. On a miss, it computes and stores all of it first. */
+  getOrCompute(split: Partition, task: TaskContext): PullIterator<T> {
+    const block = { rddId: this.id, partition: split.index };
+    return task.env.blocks.getOrElseUpdate(block, this.storageLevel, () => this.computeOrReadCheckpoint(split, task));
+  }
+
+  /** @internal */
+  computeOrReadCheckpoint(split: Partition, task: TaskContext): PullIterator<T> {
+    if (this.isCheckpointedAndMaterialized) return this.firstParent<T>().iterator(split, task);
+    return pullFrom(this.compute(split, task));
+  }
+
+  get partitions(): readonly Partition[] {
+    // Parents first, so that a lineage of thousands of steps needs no deep recursion.
+    for (const rdd of ancestorsFirst(this, rdd => !rdd.knownPartitions)) rdd.knownPartitions = rdd.getPartitions();
+    return this.knownPartitions as readonly Partition[];
+  }
+
+  protected firstParent<P>(): RDD<P> {
+    return this.dependencies[0].rdd as RDD<P>;
+  }
+}
+
+/** An RDD each of whose partitions is made from the same partition of one parent. */
+export abstract class OneParentRDD<P, T> extends RDD<T> {
+  constructor(parent: RDD<P>) {
+    super(parent.owner, [new OneToOneDependency(parent)]);
+  }
+
+  protected get parent(): RDD<P> {
+    return this.firstParent();
+  }
+
+  protected override getPartitions(): readonly Partition[] {
+    return this.parent.partitions;
+  }
+}
