@@ -1,0 +1,72 @@
+import { isAnyArrayBuffer, isBoxedPrimitive } from 'node:util/types';
+import { UserError } from './errors.ts';
+
+/** Below this depth a value is checked for cycles. Data is rarely so deep, and a cycle always is. */
+const PLAIN_DEPTH = 32;
+
+/**
+ * Any value as one line of JSON. Plain data reads as from `JSON.stringify`, and what that would lose or refuse
+ * has a form too: a Map is an array of `[key, value]`, a Set, a byte array or any other iterable is an array,
+ * a BigInt is a number with all its digits, and `undefined` is `null` unless it is a property, which is left out.
+ */
+export function toJson(value: unknown): string {
+  return (isPlain(value, 0) ? JSON.stringify(value) : encode(value, new Set())) ?? 'null';
+}
+
+/** Whether `JSON.stringify`, which is several times faster than `encode`, gives the same text. */
+function isPlain(value: unknown, depth: number): boolean {
+  if (typeof value !== 'object') return typeof value !== 'bigint';
+  if (value === null) return true;
+  if (depth === PLAIN_DEPTH) return false;
+  if (Array.isArray(value)) {
+    for (let i = 0; i < value.length; i++) if (!isPlain(value[i], depth + 1)) return false;
+    return true;
+  }
+  if (Object.getPrototypeOf(value) !== Object.prototype || hasToJson(value)) return false;
+  for (const key in value) if (!isPlain(value[key as keyof object], depth + 1)) return false;
+  return true;
+}
+
+function hasToJson(value: unknown): value is { toJSON(): unknown } {
+  return typeof (value as { toJSON?: unknown } | null | undefined)?.toJSON === 'function';
+}
+
+/** The data that stands for `value`, one level down. */
+function standIn(value: unknown): unknown {
+  // A Buffer's own `toJSON` gives `{ type, data }`, which a Uint8Array with the same bytes does not.
+  if (ArrayBuffer.isView(value)) return value;
+  if (hasToJson(value)) return value.toJSON();
+  if (isAnyArrayBuffer(value)) return new Uint8Array(value);
+  if (isBoxedPrimitive(value)) return (value as object).valueOf();
+  if (value instanceof RegExp) return String(value);
+  if (value instanceof Error) return { ...value, name: value.name, message: value.message };
+  return value;
+}
+
+function encode(original: unknown, ancestors: Set<unknown>): string | undefined {
+  const value = standIn(original);
+  if (typeof value === 'bigint') return String(value);
+  if (typeof value !== 'object' || value === null) return JSON.stringify(value);
+  if (ancestors.has(original)) {
+    throw new UserError('CIRCULAR_VALUE', 'The value contains itself, so it cannot be written as JSON.', {
+      hint: 'Pick the fields that you need, or give the object a toJSON() method.',
+    });
+  }
+  ancestors.add(original);
+  const text =
+    Symbol.iterator in value ? encodeItems(value as Iterable<unknown>, ancestors) : encodeFields(value, ancestors);
+  ancestors.delete(original);
+  return text;
+}
+
+function encodeItems(items: Iterable<unknown>, ancestors: Set<unknown>): string {
+  return `[${Array.from(items, item => encode(item, ancestors) ?? 'null').join(',')}]`;
+}
+
+function encodeFields(object: object, ancestors: Set<unknown>): string {
+  const fields = Object.entries(object).flatMap(([key, field]) => {
+    const text = encode(field, ancestors);
+    return text === undefined ? [] : `${JSON.stringify(key)}:${text}`;
+  });
+  return `{${fields.join(',')}}`;
+}
