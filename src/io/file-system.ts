@@ -21,6 +21,8 @@ export interface FileStatus {
   readonly length: number;
   readonly blockSize: number;
   readonly modificationTime: number;
+  /** What is neither file nor directory: a pipe or device, or a listed name that leads nowhere, like a broken link. */
+  readonly special?: 'stream' | 'unreachable';
 }
 
 export interface BlockLocation {

@@ -1,0 +1,18 @@
+import { requireInteger } from '../base/arguments.ts';
+import type { Configuration } from '../base/configuration.ts';
+import { UserError } from '../base/errors.ts';
+import type { FileSystem } from './file-system.ts';
+import { LOCAL_BLOCK_SIZE, LocalFileSystem } from './local-file-system.ts';
+import { displayPath, parsePath } from './path.ts';
+
+/** The file system that holds a qualified path. `conf` is Hadoop's, so its keys have no `spark.hadoop.` in front. */
+export function fileSystemFor(path: string, conf: Configuration): FileSystem {
+  const { scheme } = parsePath(path);
+  if (scheme === 'file') {
+    const key = 'fs.local.block.size';
+    return new LocalFileSystem(requireInteger(`The setting ${key}`, conf.getBytes(key, LOCAL_BLOCK_SIZE), 1));
+  }
+  throw new UserError('UNSUPPORTED_SCHEME', `The local engine has no file system for ${displayPath(path)}.`, {
+    hint: `Spark reads ${scheme}: paths. Use the Spark back end (--backend spark, or --master spark://…), or copy the files here.`,
+  });
+}

@@ -1,0 +1,136 @@
+import * as fs from 'node:fs';
+import { errorCode, UserError } from '../base/errors.ts';
+import { attempt } from './file-errors.ts';
+import type { BlockLocation, ByteSink, ByteSource, FileStatus, FileSystem } from './file-system.ts';
+import { displayPath, joinPath, parentPath, parsePath } from './path.ts';
+
+/** A disk has no blocks in HDFS's sense, so Hadoop makes up a size, which then bounds the size of a split. */
+export const LOCAL_BLOCK_SIZE = 32 * 1024 * 1024;
+
+/** The files of this machine, under `file:`. */
+export class LocalFileSystem implements FileSystem {
+  constructor(private readonly blockSize = LOCAL_BLOCK_SIZE) {}
+
+  status(path: string): FileStatus | undefined {
+    const stats = attempt('look at', path, () => statIfPresent(nativePath(path)));
+    if (!stats) return undefined;
+    const isDirectory = stats.isDirectory();
+    const status = {
+      path,
+      isDirectory,
+      length: stats.size,
+      blockSize: this.blockSize,
+      modificationTime: stats.mtimeMs,
+    };
+    return isDirectory || stats.isFile() ? status : { ...status, special: 'stream' };
+  }
+
+  list(path: string): FileStatus[] {
+    const names = attempt('list', path, () => fs.readdirSync(nativePath(path))).sort();
+    return names.map(name => joinPath(path, name)).map(child => this.status(child) ?? this.unreachable(child));
+  }
+
+  blockLocations(): BlockLocation[] {
+    return [];
+  }
+
+  open(path: string, start: number): ByteSource {
+    const fd = attempt('read', path, () => fs.openSync(nativePath(path), 'r'));
+    return new LocalSource(path, fd, start);
+  }
+
+  create(path: string): ByteSink {
+    this.makeDirectories(parentPath(path));
+    const fd = attempt('create', path, () => fs.openSync(nativePath(path), 'wx'));
+    return new LocalSink(path, fd);
+  }
+
+  makeDirectories(path: string): void {
+    attempt('create the directory', path, () => fs.mkdirSync(nativePath(path), { recursive: true }));
+  }
+
+  rename(from: string, to: string): void {
+    attempt(`move ${displayPath(from)} to`, to, () => {
+      // The system's rename would replace a file or an empty directory without a word.
+      if (fs.lstatSync(nativePath(to), { throwIfNoEntry: false })) {
+        throw new UserError('PATH_EXISTS', `${displayPath(to)} already exists.`);
+      }
+      fs.renameSync(nativePath(from), nativePath(to));
+    });
+  }
+
+  delete(path: string): void {
+    attempt('delete', path, () => fs.rmSync(nativePath(path), { recursive: true, force: true }));
+  }
+
+  private unreachable(path: string): FileStatus {
+    const { blockSize } = this;
+    return { path, isDirectory: false, length: 0, blockSize, modificationTime: 0, special: 'unreachable' };
+  }
+}
+
+function nativePath(path: string): string {
+  return parsePath(path).pathname;
+}
+
+function statIfPresent(path: string): fs.Stats | undefined {
+  try {
+    return fs.statSync(path, { throwIfNoEntry: false });
+  } catch (error) {
+    if (errorCode(error) === 'ENOTDIR' || errorCode(error) === 'ELOOP') return undefined;
+    throw error;
+  }
+}
+
+class LocalSource implements ByteSource {
+  private isOpen = true;
+
+  constructor(
+    private readonly path: string,
+    private readonly fd: number,
+    private position: number,
+  ) {}
+
+  read(target: Uint8Array): number {
+    // The system reuses descriptors, so a read after closing could return the bytes of another file.
+    if (!this.isOpen) throw new Error(`${displayPath(this.path)} was read after it was closed`);
+    const count = attempt('read', this.path, () => fs.readSync(this.fd, target, 0, target.length, this.position));
+    this.position += count;
+    return count;
+  }
+
+  close(): void {
+    if (this.isOpen) fs.closeSync(this.fd);
+    this.isOpen = false;
+  }
+}
+
+class LocalSink implements ByteSink {
+  private isOpen = true;
+
+  constructor(
+    private readonly path: string,
+    private readonly fd: number,
+  ) {}
+
+  write(bytes: Uint8Array): void {
+    if (!this.isOpen) throw new Error(`${displayPath(this.path)} was written after it was closed`);
+    attempt('write', this.path, () => fs.writeFileSync(this.fd, bytes));
+  }
+
+  close(): void {
+    if (!this.isOpen) return;
+    this.isOpen = false;
+    attempt('write', this.path, () => fs.closeSync(this.fd));
+  }
+
+  abort(): void {
+    if (!this.isOpen) return;
+    try {
+      this.close();
+      fs.rmSync(nativePath(this.path), { force: true });
+    } catch {
+      // The caller is already dealing with the failure that matters.
+    }
+  }
+}

@@ -1,0 +1,79 @@
+// Paths as Hadoop has them: `file:/data/a.txt`, `hdfs://host:8020/data/a.txt`. They look like URIs, but nothing
+// in them is escaped: "%20", "#" and "?" are ordinary characters of a name.
+import { userInfo } from 'node:os';
+import { posix } from 'node:path';
+import type { Configuration } from '../base/configuration.ts';
+import { UserError } from '../base/errors.ts';
+import { redact } from '../base/secrets.ts';
+import { printable } from '../base/text.ts';
+
+export interface PathParts {
+  /** In lower case. Empty if the path has none. */
+  readonly scheme: string;
+  /** `host:port`, or empty. */
+  readonly authority: string;
+  readonly pathname: string;
+}
+
+/** A scheme must be followed by a slash, which leaves `run-08:15.log` a file name. */
+const URI = /^([a-z][a-z\d+.-]*):(?:\/\/([^/]*)|(?=\/))(.*)$/is;
+
+export function parsePath(path: string): PathParts {
+  const [, scheme = '', authority = '', pathname = path] = URI.exec(path) ?? [];
+  return { scheme: scheme.toLowerCase(), authority, pathname };
+}
+
+function formatPath({ scheme, authority, pathname }: PathParts): string {
+  return `${scheme}:${authority && `//${authority}`}${posix.resolve('/', pathname)}`;
+}
+
+/**
+ * Gives a path its scheme and makes it absolute, without `.`, `..` or a trailing slash. `conf` is Hadoop's, whose
+ * `fs.defaultFS` says where a path without a scheme is.
+ */
+export function qualify(path: string, conf: Configuration, workingDirectory = process.cwd()): string {
+  if (path === '') throw new UserError('BAD_PATH', 'A path cannot be empty.');
+  const given = parsePath(path);
+  const standard = parsePath(conf.get('fs.defaultFS', 'file:///'));
+  const scheme = given.scheme || standard.scheme || 'file';
+  if (scheme === 'file') {
+    refuseHost(given);
+    return formatPath({ scheme, authority: '', pathname: posix.resolve(workingDirectory, given.pathname || '/') });
+  }
+  const authority = given.authority || (scheme === standard.scheme ? standard.authority : '');
+  const isRelative = !given.scheme && !path.startsWith('/');
+  const pathname = isRelative ? `/user/${process.env.HADOOP_USER_NAME ?? userInfo().username}/${path}` : given.pathname;
+  return formatPath({ scheme, authority, pathname });
+}
+
+function refuseHost({ authority, pathname }: PathParts): void {
+  if (authority === '' || authority === 'localhost') return;
+  const path = redact(`file://${authority}${pathname}`);
+  throw new UserError('BAD_PATH', `${path} has two slashes, which makes its first part the name of a host.`, {
+    hint: 'Write file:/// before an absolute path, and nothing before a relative one.',
+  });
+}
+
+/** A path below a qualified one. */
+export function joinPath(directory: string, ...names: string[]): string {
+  return [directory.endsWith('/') ? directory.slice(0, -1) : directory, ...names].join('/');
+}
+
+/** The directory that holds a qualified path. The root is its own parent. */
+export function parentPath(path: string): string {
+  const parts = parsePath(path);
+  return formatPath({ ...parts, pathname: posix.dirname(parts.pathname) });
+}
+
+/** The last part of a path: `a.txt`. */
+export function pathName(path: string): string {
+  return posix.basename(parsePath(path).pathname);
+}
+
+/** A qualified path for a message: as the user would type it here, without secrets, and safe to print. */
+export function displayPath(path: string): string {
+  const { scheme, pathname } = parsePath(path);
+  if (scheme !== 'file') return printable(redact(path));
+  const here = joinPath(process.cwd(), '');
+  return printable(here !== '/' && pathname.startsWith(here) ? pathname.slice(here.length) : pathname);
+}
