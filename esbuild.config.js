@@ -34,3 +34,4 @@ const { metafile } = await build({
 const names = Object.values(metafile.outputs)[0].exports.join(', ');
 writeFileSync('dist/index.cjs', `const { ${names} } = require('./tsshell.cjs');\nmodule.exports = { ${names} };\n`);
 writeFileSync('dist/index.js', `export { ${names} } from './index.cjs';\n`);
+writeFileSync('dist/executor.cjs', "require('./tsshell.cjs').runExecutor();\n");

@@ -1,21 +1,33 @@
 /** Where an error first passed through an operator, and the element that the operator was working on. */
 export interface Blame {
   error: unknown;
-  /** The iterator, or the RDD, whose function threw. */
+  /** What `blamedOn` was given for the iterator whose function threw, or else that iterator. */
   culprit: object;
   /** Absent when the function works on a whole partition. */
   element?: { value: unknown };
 }
 
 let latest: Blame | undefined;
+const owners = new WeakMap<object, object>();
 
 /**
  * Notes who is to blame for `error` and returns it, to be thrown on. The error itself stays as it is, since a
  * user's `catch` further up may want it. Of the operators that it passes, the first is kept.
  */
 export function blame(error: unknown, culprit: object, element?: { value: unknown }): unknown {
-  if (!latest || latest.error !== error) latest = { error, culprit, element };
+  if (!latest || latest.error !== error) latest = { error, culprit: owners.get(culprit) ?? culprit, element };
   return error;
+}
+
+/** Builds an iterator for whose errors `owner` answers, whether they come now or when it is pulled. */
+export function blamedOn<Elements extends object>(owner: object, build: () => Elements): Elements {
+  try {
+    const elements = build();
+    if (!owners.has(elements)) owners.set(elements, owner);
+    return elements;
+  } catch (error) {
+    throw blame(error, owner);
+  }
 }
 
 /** What was noted about `error`, if anything. Forgets it. */

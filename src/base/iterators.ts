@@ -186,8 +186,12 @@ class IterableAdapter<T> extends PullIterator<T> {
   }
 
   pull(): T | End {
-    const step = this.source.next();
-    return step.done ? END : step.value;
+    try {
+      const step = this.source.next();
+      return step.done ? END : step.value;
+    } catch (error) {
+      throw blame(error, this);
+    }
   }
 }
 

@@ -35,6 +35,10 @@ export const log = {
   },
 
   write(entry: LogEntry): void {
-    if (LOG_LEVELS.indexOf(entry.level) >= LOG_LEVELS.indexOf(log.level)) log.sink(entry);
+    if (log.shows(entry.level)) log.sink(entry);
+  },
+
+  shows(level: LogLevel): boolean {
+    return LOG_LEVELS.indexOf(level) >= LOG_LEVELS.indexOf(log.level);
   },
 };

@@ -1,5 +1,6 @@
 import type { Configuration } from '../base/configuration.ts';
 import { type PullIterator, pullFrom } from '../base/iterators.ts';
+import { travelsByName } from '../serializer/registry.ts';
 import { StorageLevel } from '../storage/storage-level.ts';
 import { type CallSite, currentCallSite } from './call-site.ts';
 import { type Dependency, OneToOneDependency } from './dependency.ts';
@@ -16,6 +17,8 @@ export interface Partition {
 export interface RDDOwner {
   /** @internal */
   newRddId(): number;
+  /** @internal Gives a shuffle its id. Its files are kept for as long as `dependency` is. */
+  registerShuffle(dependency: Dependency): number;
   /** @internal */
   readonly conf: Configuration;
 }
@@ -97,3 +100,6 @@ export abstract class OneParentRDD<P, T> extends RDD<T> {
     return this.parent.partitions;
   }
 }
+
+travelsByName('RDD', RDD);
+travelsByName('OneParentRDD', OneParentRDD);

@@ -1,0 +1,61 @@
+import { withScope } from '../rdd/call-site.ts';
+import { RDD } from '../rdd/rdd.ts';
+import { Actions } from './actions.ts';
+import { Description } from './description.ts';
+import { Folds } from './folds.ts';
+import { Persistence } from './persistence.ts';
+import { JobFunctions } from './run-job.ts';
+import { SharedVariableFunctions } from './shared-variables.ts';
+import { SourceFunctions } from './sources.ts';
+import { SparkContext } from './spark-context.ts';
+import { Transformations } from './transformations.ts';
+
+// The fluent methods live in groups, like Spark's PairRDDFunctions, so that `RDD` itself stays short. This file
+// puts every group on its class: once for the type checker, and once for the running program.
+
+declare module '../rdd/rdd.ts' {
+  interface RDD<T> extends Actions {}
+  interface RDD<T> extends Description {}
+  interface RDD<T> extends Folds {}
+  interface RDD<T> extends Persistence {}
+  interface RDD<T> extends Transformations {}
+  interface RDD<T> {
+    /** The context that made this RDD. */
+    readonly context: SparkContext;
+    readonly sparkContext: SparkContext;
+  }
+}
+
+declare module './spark-context.ts' {
+  interface SparkContext extends JobFunctions {}
+  interface SparkContext extends SharedVariableFunctions {}
+  interface SparkContext extends SourceFunctions {}
+}
+
+install(RDD, Actions);
+install(RDD, Description);
+install(RDD, Folds);
+install(RDD, Persistence);
+install(RDD, Transformations);
+
+install(SparkContext, JobFunctions);
+install(SparkContext, SharedVariableFunctions);
+install(SparkContext, SourceFunctions);
+
+for (const name of ['context', 'sparkContext']) {
+  Object.defineProperty(RDD.prototype, name, {
+    get(this: RDD<unknown>) {
+      return this.owner;
+    },
+  });
+}
+
+/** Each method goes through `withScope`, which notes the user's call for the RDDs and jobs that it makes. */
+function install(target: { prototype: object }, group: { prototype: object }): void {
+  for (const name of Reflect.ownKeys(group.prototype)) {
+    if (name === 'constructor') continue;
+    const method = Reflect.get(group.prototype, name);
+    const value = typeof name === 'string' ? withScope(name, method) : method;
+    Object.defineProperty(target.prototype, name, { value, writable: true, configurable: true });
+  }
+}

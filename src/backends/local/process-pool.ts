@@ -1,0 +1,100 @@
+import { MessageChannel, type MessagePort, receiveMessageOnPort, Worker } from 'node:worker_threads';
+import type { Configuration } from '../../base/configuration.ts';
+import { packageFile, threadFile } from '../../base/installation.ts';
+import { removeTree, type ScratchDirectory } from '../../base/scratch.ts';
+import { temporaryFolder } from '../../executor/local-environment.ts';
+import { CHANNEL_FD, type DriverMessage, WATCHDOG_FD } from '../../executor/protocol.ts';
+import type { ExecutorPool, PoolEvent } from '../../scheduler/executor-pool.ts';
+import { decode } from '../../serializer/decoder.ts';
+import { encode } from '../../serializer/encoder.ts';
+import { executorMemory } from '../../storage/unified-memory.ts';
+import type { RelayCommand, RelayEvent, RelaySetup } from './relay-protocol.ts';
+
+const STOP_MILLISECONDS = 5000;
+
+/** Flags for a Node process that runs tasks. */
+export function executorFlags(conf: Configuration): string[] {
+  return [
+    `--max-old-space-size=${Math.ceil(executorMemory(conf) / 2 ** 20)}`,
+    // Newer Nodes would let the young generation grow to several times this, for no gain.
+    '--max-semi-space-size=16',
+    // Each step of a lineage nests a few calls. This is in KB, and under the 8 MB that a process is given.
+    '--stack-size=7000',
+  ];
+}
+
+/**
+ * Executors as child processes. Not threads: a thread that runs out of memory takes the shell down with it, and
+ * only a process can be stopped wherever it is.
+ */
+export class ProcessPool implements ExecutorPool {
+  private readonly port: MessagePort;
+  private readonly eventCount = new Int32Array(new SharedArrayBuffer(4));
+  private lastId = -1;
+
+  constructor(
+    readonly size: number,
+    private readonly conf: Configuration,
+    private readonly scratch: ScratchDirectory,
+  ) {
+    const { port1, port2 } = new MessageChannel();
+    this.port = port1;
+    const workerData: RelaySetup = { port: port2, eventCount: this.eventCount, scratchParent: scratch.parent };
+    const options = { workerData, transferList: [port2], execArgv: [], stdout: true, stderr: true };
+    // Unreferenced, so that an idle context never keeps Node alive.
+    new Worker(threadFile('relay'), options).unref();
+  }
+
+  launch(): string {
+    const id = String(++this.lastId);
+    this.command({ type: 'launch', id, args: [...executorFlags(this.conf), packageFile('dist', 'executor.cjs')] });
+    this.send(id, { type: 'setup', executorId: id, conf: this.conf.getAll(), scratch: this.scratch.path });
+    return id;
+  }
+
+  send(id: string, message: DriverMessage): void {
+    this.command({ type: 'write', id, fd: CHANNEL_FD, payload: encode(message) });
+  }
+
+  interrupt(id: string, taskAttemptId: number): void {
+    this.command({ type: 'write', id, fd: WATCHDOG_FD, payload: new TextEncoder().encode(String(taskAttemptId)) });
+  }
+
+  kill(id: string): void {
+    this.command({ type: 'kill', id });
+  }
+
+  nextEvent(timeoutMilliseconds: number): PoolEvent | undefined {
+    const event = this.receive(timeoutMilliseconds);
+    if (!event || event.type === 'stopped') return undefined;
+    const executorId = event.id;
+    if (event.type === 'frame') return { executorId, message: decode(event.payload) };
+    if (event.type === 'output') return { executorId, message: { type: 'output', fd: event.fd, bytes: event.bytes } };
+    removeTree(temporaryFolder(this.scratch.path, executorId));
+    return { executorId, exit: event };
+  }
+
+  /** Returns when every executor has ended, so that none is still writing when the scratch folder is removed. */
+  stop(): void {
+    this.command({ type: 'stop' });
+    for (let event = this.receive(STOP_MILLISECONDS); event && event.type !== 'stopped'; ) {
+      event = this.receive(STOP_MILLISECONDS);
+    }
+    this.port.close();
+  }
+
+  private command(command: RelayCommand): void {
+    this.port.postMessage(command);
+  }
+
+  private receive(timeoutMilliseconds: number): RelayEvent | undefined {
+    const deadline = performance.now() + timeoutMilliseconds;
+    for (;;) {
+      // Read before the port, so that an event between the two ends the wait at once.
+      const count = Atomics.load(this.eventCount, 0);
+      const received = receiveMessageOnPort(this.port);
+      if (received) return received.message;
+      if (Atomics.wait(this.eventCount, 0, count, deadline - performance.now()) === 'timed-out') return undefined;
+    }
+  }
+}

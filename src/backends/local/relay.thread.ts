@@ -1,0 +1,96 @@
+import { type ChildProcess, spawn } from 'node:child_process';
+import type { Duplex } from 'node:stream';
+import { workerData } from 'node:worker_threads';
+import { frame, frameSplitter } from '../../base/frames.ts';
+import { removeAbandonedScratch } from '../../base/scratch.ts';
+import { CHANNEL_FD } from '../../executor/protocol.ts';
+import type { RelayCommand, RelayEvent, RelaySetup } from './relay-protocol.ts';
+
+// The driver's main thread blocks while a job runs, so it can neither read from a child process nor see one die.
+// This thread has a live event loop. It starts the executors and relays their frames, without looking inside.
+
+/** How V8 begins and ends the report that it writes when the heap is full. We say it in fewer words. */
+const OUT_OF_MEMORY_REPORT = /<--- Last few GCs|FATAL ERROR:.*(out of memory|Allocation failed)|Fatal JavaScript/;
+
+const { port, eventCount, scratchParent } = workerData as RelaySetup;
+const children = new Map<string, ChildProcess>();
+let isStopping = false;
+
+port.on('message', (command: RelayCommand) => {
+  switch (command.type) {
+    case 'launch':
+      launch(command.id, command.args);
+      break;
+    case 'write':
+      (children.get(command.id)?.stdio?.[command.fd] as Duplex | undefined)?.write(frame(command.payload));
+      break;
+    case 'kill':
+      killGroup(children.get(command.id));
+      break;
+    case 'stop':
+      isStopping = true;
+      for (const child of children.values()) killGroup(child);
+      finishStopping();
+      break;
+  }
+});
+
+setImmediate(() => {
+  try {
+    removeAbandonedScratch(scratchParent);
+  } catch {
+    // Housekeeping: what cannot be removed now is tried again at the next start.
+  }
+});
+
+function post(event: RelayEvent): void {
+  port.postMessage(event, event.type === 'frame' ? [event.payload.buffer as ArrayBuffer] : []);
+  Atomics.add(eventCount, 0, 1);
+  Atomics.notify(eventCount, 0);
+}
+
+function launch(id: string, args: readonly string[]): void {
+  // Detached, so that Ctrl-C reaches only the driver, which decides what to stop.
+  const child = spawn(process.execPath, args, { detached: true, stdio: ['ignore', 'pipe', 'pipe', 'pipe', 'pipe'] });
+  children.set(id, child);
+  let ranOutOfMemory = false;
+  const ended = (reason: string): void => {
+    if (!children.delete(id)) return;
+    for (const stream of child.stdio ?? []) stream?.destroy();
+    post({ type: 'exit', id, reason, ranOutOfMemory });
+    finishStopping();
+  };
+
+  child.on('error', error => ended(error.message));
+  child.on('exit', (status, signal) => {
+    killGroup(child);
+    // Not on 'close': a daemon that a task started may hold the pipes open for ever. One turn reads what is in them.
+    setImmediate(ended, signal ? `signal ${signal}` : `status ${status}`);
+  });
+  // A broken pipe means that the process is ending, which 'exit' reports.
+  for (const stream of child.stdio ?? []) stream?.on('error', () => {});
+  child.stdio?.[CHANNEL_FD]?.on(
+    'data',
+    frameSplitter(payload => post({ type: 'frame', id, payload })),
+  );
+  child.stdout?.on('data', bytes => post({ type: 'output', id, fd: 1, bytes }));
+  child.stderr?.on('data', bytes => {
+    ranOutOfMemory ||= OUT_OF_MEMORY_REPORT.test(String(bytes));
+    if (!ranOutOfMemory) post({ type: 'output', id, fd: 2, bytes });
+  });
+}
+
+/** Ends an executor and the commands that its tasks started. */
+function killGroup(child: ChildProcess | undefined): void {
+  try {
+    if (child?.pid) process.kill(-child.pid, 'SIGKILL');
+  } catch {
+    // All of them have ended already.
+  }
+}
+
+function finishStopping(): void {
+  if (!isStopping || children.size > 0) return;
+  post({ type: 'stopped' });
+  port.close();
+}

@@ -1,0 +1,65 @@
+import { lstatSync, mkdirSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
+import { hostname, tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { errorCode, UserError } from './errors.ts';
+
+/** The host is in the name because a process id means nothing to another machine that shares the folder. */
+const prefix = (): string => `tsshell-${hostname().replace(/[^\w.]/g, '_')}-`;
+
+/** One context's temporary files: shuffle output, spills and cached blocks. Only the user can open the folder. */
+export class ScratchDirectory {
+  readonly parent: string;
+  private made: string | undefined;
+
+  constructor(parent: string = tmpdir()) {
+    this.parent = resolve(parent);
+  }
+
+  /** The folder, made on first use. */
+  get path(): string {
+    try {
+      if (!this.made) mkdirSync(this.parent, { recursive: true });
+      this.made ??= mkdtempSync(join(this.parent, `${prefix()}${process.pid}-`));
+      return this.made;
+    } catch (cause) {
+      throw new UserError('NO_SCRATCH', `Cannot make a scratch folder in ${this.parent} (${errorCode(cause)}).`, {
+        hint: 'Choose another place with --conf spark.local.dir=DIR.',
+        cause,
+      });
+    }
+  }
+
+  remove(): void {
+    if (this.made) removeTree(this.made);
+  }
+}
+
+/** Makes a folder inside a scratch folder, and that too, should something have cleaned it away. */
+export function privateDirectory(...segments: string[]): string {
+  const path = join(...segments);
+  mkdirSync(path, { recursive: true, mode: 0o700 });
+  return path;
+}
+
+export function removeTree(path: string): void {
+  rmSync(path, { recursive: true, force: true, maxRetries: 3 });
+}
+
+/** Removes the scratch folders of this user's drivers that died together with their executors. */
+export function removeAbandonedScratch(parent: string): void {
+  const ours = prefix();
+  for (const name of readdirSync(parent)) {
+    const pid = name.startsWith(ours) && /^(\d+)-\w{6}$/.exec(name.slice(ours.length))?.[1];
+    if (!pid || isRunning(Number(pid))) continue;
+    const path = join(parent, name);
+    if (lstatSync(path, { throwIfNoEntry: false })?.uid === process.getuid?.()) removeTree(path);
+  }
+}
+
+function isRunning(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return errorCode(error) !== 'ESRCH';
+  }
+}

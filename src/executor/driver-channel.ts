@@ -1,0 +1,55 @@
+import { readFrame, writeFrame } from '../base/frames.ts';
+import { TaskKilledError } from '../rdd/task-context.ts';
+import { decode } from '../serializer/decoder.ts';
+import { encode } from '../serializer/encoder.ts';
+import type { DriverMessage, ExecutorNotice, ExecutorRequest } from './protocol.ts';
+
+/** How much an executor may say before it lets the driver catch up. */
+const MAX_UNANSWERED_BYTES = 64 * 1024;
+
+/** An executor's line to the driver. Every call blocks, so a task can use it between two elements. */
+export class DriverChannel {
+  private unansweredBytes = 0;
+
+  constructor(
+    private readonly fd: number,
+    private readonly onDriverGone: () => never,
+  ) {}
+
+  receive(): DriverMessage {
+    this.unansweredBytes = 0;
+    return decode(this.whileConnected(() => readFrame(this.fd)) ?? this.onDriverGone());
+  }
+
+  send(message: ExecutorNotice): void {
+    if (this.unansweredBytes > MAX_UNANSWERED_BYTES) this.exchange({ type: 'catchUp' });
+    this.write(message);
+  }
+
+  request<Reply>(message: ExecutorRequest): Reply {
+    const reply = this.exchange(message);
+    if (reply.type !== 'reply') throw new TaskKilledError('The job was cancelled.');
+    return reply.value as Reply;
+  }
+
+  private exchange(message: ExecutorRequest): DriverMessage {
+    this.write(message);
+    return this.receive();
+  }
+
+  private write(message: ExecutorNotice | ExecutorRequest): void {
+    const payload = encode(message);
+    this.unansweredBytes += payload.length;
+    this.whileConnected(() => writeFrame(this.fd, payload));
+  }
+
+  private whileConnected<Result>(transfer: () => Result): Result {
+    try {
+      return transfer();
+    } catch (error) {
+      // A stack overflow in the user's recursion can strike here too, and says nothing about the driver.
+      if (error instanceof RangeError) throw error;
+      return this.onDriverGone();
+    }
+  }
+}

@@ -1,0 +1,90 @@
+import { Worker } from 'node:worker_threads';
+import { errorToData } from '../base/errors.ts';
+import { threadFile } from '../base/installation.ts';
+import type { PullIterator } from '../base/iterators.ts';
+import { log } from '../base/log.ts';
+import { adoptDefinitions } from '../closure/definitions.ts';
+import { decode } from '../serializer/decoder.ts';
+import { DriverChannel } from './driver-channel.ts';
+import { LocalEnvironment } from './local-environment.ts';
+import { endOrphan } from './orphan.ts';
+import { CHANNEL_FD, type ExecutorSetup, type StageMessage, type TaskEnded, type TaskMessage } from './protocol.ts';
+import { sendResults } from './results.ts';
+import { runTask } from './run-task.ts';
+import { redirectOutput } from './task-output.ts';
+
+/** The life of a local executor process: it does what the driver says, one message at a time. */
+export async function runExecutor(): Promise<never> {
+  let setup: ExecutorSetup | undefined;
+  const driver = new DriverChannel(CHANNEL_FD, () => endOrphan(setup?.scratch));
+  setup = driver.receive() as ExecutorSetup;
+  const env = new LocalEnvironment(setup, driver, startWatchdog(setup.scratch));
+  redirectOutput(output => driver.send(output));
+  // What a task leaves behind for the event loop must not take the executor, and its cache, down.
+  process.on('uncaughtException', () => {});
+
+  let stage: StageMessage | undefined;
+  for (;;) {
+    const message = driver.receive();
+    switch (message.type) {
+      case 'stage':
+        stage = message;
+        await prepare(stage);
+        break;
+      case 'task':
+        report(launch(message, stage as StageMessage, env, driver), driver);
+        // Lets the ticks that the task queued run, or they would pile up.
+        await new Promise(setImmediate);
+        break;
+      case 'shareBlocks':
+        for (const block of message.blocks) env.blocks.share(block);
+        driver.send({ type: 'blocksShared', blockUpdates: env.blocks.takeUpdates() });
+        break;
+      case 'removeRdd':
+        env.blocks.removeRdd(message.rddId);
+        break;
+      case 'removeBroadcast':
+        env.broadcasts.delete(message.broadcastId);
+        break;
+    }
+  }
+}
+
+function startWatchdog(scratch: string): Int32Array {
+  const cancelledTask = new Int32Array(new SharedArrayBuffer(4)).fill(-1);
+  const workerData = { cancelledTask, scratch };
+  new Worker(threadFile('watchdog'), { workerData, execArgv: [], env: {}, stdout: true, stderr: true });
+  return cancelledTask;
+}
+
+/** Makes this process look to the user's functions as the driver does now. */
+async function prepare({ definitions, logLevel, cwd, variables }: StageMessage): Promise<void> {
+  log.level = logLevel;
+  if (process.cwd() !== cwd) process.chdir(cwd);
+  Object.assign(process.env, variables);
+  if (definitions) await adoptDefinitions(definitions);
+}
+
+function launch(message: TaskMessage, stage: StageMessage, env: LocalEnvironment, driver: DriverChannel): TaskEnded {
+  let block: Uint8Array | undefined;
+  const deliver = (results: PullIterator<unknown>): void => {
+    block = sendResults(results, stage.streamsResults, block => driver.request({ type: 'results', block }));
+    env.mapOutput?.flush();
+  };
+
+  env.beginTask(message);
+  const outcome = runTask(stage.plan, decode(message.partition), message.identity, env, deliver);
+  const { lostShuffleId, mapOutput } = env;
+  env.endTask(!outcome.failure && lostShuffleId === undefined);
+  const blockUpdates = env.blocks.takeUpdates();
+  return { type: 'taskEnded', ...outcome, block, mapOutput: mapOutput?.index, lostShuffleId, blockUpdates };
+}
+
+function report(ended: TaskEnded, driver: DriverChannel): void {
+  try {
+    driver.send(ended);
+  } catch (error) {
+    // Something that the task gave to an accumulator cannot be encoded.
+    driver.send({ ...ended, accumulated: new Map(), failure: { error: errorToData(error) } });
+  }
+}

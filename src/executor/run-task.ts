@@ -1,0 +1,94 @@
+import { blamedOn } from '../base/blame.ts';
+import { type PullIterator, pullFrom } from '../base/iterators.ts';
+import type { TaskMetrics } from '../base/metrics.ts';
+import { Closure } from '../closure/closure.ts';
+import { applyOperation, type Operation } from '../rdd/operators/operator.ts';
+import {
+  type LineagePlan,
+  type PlannedDependency,
+  planDependency,
+  planLineage,
+  rebuildDependency,
+  rebuildLineage,
+} from '../rdd/plan.ts';
+import type { Partition, RDD } from '../rdd/rdd.ts';
+import { ShuffleDependency } from '../rdd/shuffle-dependency.ts';
+import { TaskContext, type TaskIdentity } from '../rdd/task-context.ts';
+import type { TaskEnvironment } from '../rdd/task-environment.ts';
+import { describeFailure, type TaskFailure } from './task-failure.ts';
+
+/** Where a stage's elements go: into a shuffle, or through the action's operation to the driver. */
+export type StageSink = ShuffleDependency | Operation;
+
+/** Watches tasks from inside, as `trace` does. It travels with the plan, and reports through `env.tell`. */
+export interface TaskObserver {
+  /** Called before the task starts, with the task's own copies of its RDDs, which it may instrument. */
+  attach(task: TaskContext, rdds: readonly RDD<unknown>[], sink: StageSink): void;
+}
+
+/** All that the tasks of one stage have in common. */
+export interface StagePlan {
+  readonly lineage: LineagePlan;
+  readonly sink: { shuffle: PlannedDependency } | { operation: Operation };
+  readonly observer: TaskObserver | undefined;
+}
+
+export interface TaskOutcome {
+  readonly failure: TaskFailure | undefined;
+  readonly metrics: TaskMetrics;
+  /** What the task added to each accumulator, by id. */
+  readonly accumulated: Map<number, unknown>;
+}
+
+/** On the driver: takes the snapshot from which every task of a stage builds its own RDDs. */
+export function planStage(rdd: RDD<unknown>, sink: StageSink, observer?: TaskObserver): Closure<StagePlan> {
+  const lineage = planLineage(rdd);
+  const planned =
+    sink instanceof ShuffleDependency ? { shuffle: planDependency(sink, lineage.length - 1) } : { operation: sink };
+  return Closure.capture<StagePlan>({ lineage, sink: planned, observer }, rdd.callSite.method, { mutable: true });
+}
+
+/**
+ * Runs one task, on whichever back end: asks the stage's last RDD for the iterator of one partition, and pulls
+ * it dry, into the shuffle or into `deliver`.
+ */
+export function runTask(
+  stage: Closure<StagePlan>,
+  partition: Partition,
+  identity: TaskIdentity,
+  env: TaskEnvironment,
+  deliver: (results: PullIterator<unknown>) => void,
+): TaskOutcome {
+  const task = new TaskContext(identity, env);
+  let failure: TaskFailure | undefined;
+  try {
+    task.run(() => {
+      try {
+        deliver(pipeline(stage.open(), partition, task));
+      } catch (error) {
+        // Described here, while the task's reader is still open and knows where it is.
+        failure = describeFailure(error, task);
+      }
+    });
+  } catch (listenerError) {
+    failure ??= describeFailure(listenerError, task);
+  }
+  return { failure, metrics: { ...task.metrics }, accumulated: failure ? new Map() : task.accumulated };
+}
+
+function pipeline(plan: StagePlan, partition: Partition, task: TaskContext): PullIterator<unknown> {
+  const rdds = rebuildLineage(plan.lineage);
+  const sink =
+    'shuffle' in plan.sink ? (rebuildDependency(plan.sink.shuffle, rdds) as ShuffleDependency) : plan.sink.operation;
+  if (plan.observer) {
+    task.observed = true;
+    plan.observer.attach(task, rdds, sink);
+  }
+
+  const elements = rdds[rdds.length - 1].iterator(partition, task) as PullIterator<never>;
+  if (!(sink instanceof ShuffleDependency)) {
+    return blamedOn(sink, () => applyOperation(sink, elements, partition.index, task));
+  }
+  sink.write(elements, task);
+  return pullFrom([]);
+}

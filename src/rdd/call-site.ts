@@ -1,0 +1,71 @@
+import { unescape as unescapePercents } from 'node:querystring';
+
+/** The user's call that made an RDD or started a job. */
+export interface CallSite {
+  /** The method that the user called, not the ones that it calls in turn. */
+  readonly method: string;
+  /** `<console>:1` or `count.ts:12`. */
+  readonly location: string;
+}
+
+const UNKNOWN: CallSite = { method: 'RDD', location: '<unknown>' };
+
+let current: CallSite | undefined;
+let resetIsDue = false;
+
+export function currentCallSite(): CallSite {
+  return current ?? UNKNOWN;
+}
+
+/** "textFile at <console>:1". */
+export function formatCallSite({ method, location }: CallSite): string {
+  return `${method} at ${location}`;
+}
+
+/**
+ * Wraps a public method so that all that it makes carries the user's call. Only the outermost call counts: the
+ * RDDs that `textFile` makes through `hadoopFile` and `map` are both "at textFile".
+ */
+export function withScope<This, Args extends unknown[], Result>(
+  name: string,
+  method: (this: This, ...args: Args) => Result,
+): (this: This, ...args: Args) => Result {
+  function scoped(this: This, ...args: Args): Result {
+    return atCallSite(current ?? { method: name, location: callerOf(scoped) }, () => method.apply(this, args));
+  }
+  return Object.defineProperty(scoped, 'name', { value: name });
+}
+
+/** Runs `body` on behalf of a call made earlier or, given none, as the user's own code. */
+export function atCallSite<Result>(site: CallSite | undefined, body: () => Result): Result {
+  const outer = current;
+  current = site;
+  resetOnNextTick();
+  try {
+    return body();
+  } finally {
+    current = outer;
+  }
+}
+
+/** Ctrl-C at the prompt ends a script without running its `finally` blocks. */
+function resetOnNextTick(): void {
+  if (resetIsDue) return;
+  resetIsDue = true;
+  process.nextTick(() => {
+    resetIsDue = false;
+    current = undefined;
+  });
+}
+
+/** Reads the text of the stack, not V8's frames, because only the text has been through source maps. */
+function callerOf(callee: (...args: never[]) => unknown): string {
+  const holder: { stack?: string } = {};
+  const limit = Error.stackTraceLimit;
+  // Not 1: the caller may be native, as in `paths.map(sc.textFile, sc)`.
+  Error.stackTraceLimit = 3;
+  Error.captureStackTrace(holder, callee);
+  Error.stackTraceLimit = limit;
+  const frame = /^\s+at (?:.*[(/])?([^/\n]+?)(?:\?[^/\n]*)?:(\d+):\d+\)?$/m.exec(String(holder.stack));
+  return frame ? `${unescapePercents(frame[1])}:${frame[2]}` : UNKNOWN.location;
+}

@@ -1,0 +1,25 @@
+import { type End, PullIterator } from '../base/iterators.ts';
+import type { TaskContext } from './task-context.ts';
+
+/** The flag is shared between threads, so reading it is dearer than pulling an element. */
+const ELEMENTS_PER_LOOK = 256;
+
+/** Wraps a task's source of elements, and ends the task soon after the driver has cancelled it. */
+export class InterruptibleIterator<T> extends PullIterator<T> {
+  private untilLook = 0;
+
+  constructor(
+    private readonly task: TaskContext,
+    private readonly source: PullIterator<T>,
+  ) {
+    super();
+  }
+
+  pull(): T | End {
+    if (--this.untilLook < 0) {
+      this.untilLook = ELEMENTS_PER_LOOK;
+      this.task.killTaskIfInterrupted();
+    }
+    return this.source.pull();
+  }
+}

@@ -1,0 +1,28 @@
+import { blamedOn } from '../base/blame.ts';
+import { travelsByName } from '../serializer/registry.ts';
+import { applyOperation, type Operation } from './operators/operator.ts';
+import { OneParentRDD, type Partition, type RDD } from './rdd.ts';
+import type { TaskContext } from './task-context.ts';
+
+/**
+ * Applies a function to each partition of its parent. `map`, `filter`, `flatMap` and most other narrow
+ * transformations are this one class, each with its own operation.
+ */
+export class MapPartitionsRDD<P, T> extends OneParentRDD<P, T> {
+  constructor(
+    parent: RDD<P>,
+    readonly operation: Operation<P, T>,
+    preservesPartitioning = false,
+  ) {
+    super(parent);
+    if (preservesPartitioning) this.partitioner = parent.partitioner;
+  }
+
+  /** No element moves yet: this only wraps the parent's iterator in another. */
+  protected override compute(split: Partition, task: TaskContext): Iterable<T> {
+    const elements = this.parent.iterator(split, task);
+    return blamedOn(this, () => applyOperation(this.operation, elements, split.index, task));
+  }
+}
+
+travelsByName('MapPartitionsRDD', MapPartitionsRDD);

@@ -1,0 +1,91 @@
+import { END, type PullIterator, settled } from '../../base/iterators.ts';
+import { compareValues } from '../../base/order.ts';
+import type { Comparator } from '../../base/types.ts';
+import type { TaskContext } from '../task-context.ts';
+import { ELEMENTWISE, operator } from './operator.ts';
+
+// What each task of an action does. The driver gets all that the tasks give, in partition order, and merges it.
+
+export const collect = operator(
+  'collect',
+  <T>() =>
+    (elements: PullIterator<T>) =>
+      elements,
+  ELEMENTWISE,
+);
+
+export const take = operator(
+  'take',
+  <T>(count: number) =>
+    (elements: PullIterator<T>) =>
+      elements.take(count),
+  ELEMENTWISE,
+);
+
+export const getIteratorSize = operator('count', () => (elements: PullIterator<unknown>) => {
+  let size = 0;
+  while (elements.pull() !== END) size++;
+  return [size];
+});
+
+/** One value, or none from an empty partition. */
+export const reduce = operator('reduce', <T>(f: (a: T, b: T) => T) => (elements: PullIterator<T>) => {
+  const first = elements.pull();
+  return first === END ? [] : [elements.reduce(f, first)];
+});
+
+export const aggregate = operator(
+  'aggregate',
+  <T, U>(zero: U, add: (sum: U, element: T) => U) =>
+    (elements: PullIterator<T>) => [elements.reduce(add, zero)],
+);
+
+export const foreach = operator('foreach', <T>(f: (element: T) => unknown) => (elements: PullIterator<T>) => {
+  elements.forEach(f);
+  return [];
+});
+
+export const foreachPartition = operator(
+  'foreachPartition',
+  <T>(f: (elements: PullIterator<T>) => unknown) =>
+    (elements: PullIterator<T>) => {
+      settled(f(elements));
+      return [];
+    },
+);
+
+/** The function that a user gave to `sc.runJob`. */
+export const call = operator(
+  'runJob',
+  <T, U>(f: (elements: PullIterator<T>, task: TaskContext) => U) =>
+    (elements: PullIterator<T>, _index: number, task: TaskContext) => [settled(f(elements, task))],
+);
+
+export const smallest = operator(
+  'takeOrdered',
+  <T>(count: number, compare: Comparator<T> | undefined, descending: boolean) =>
+    (elements: PullIterator<T>) =>
+      smallestOf(elements, count, ordering(compare, descending)),
+);
+
+/** The user's order or the natural one, reversed if need be. */
+export function ordering<T>(compare: Comparator<T> = compareValues, descending = false): Comparator<T> {
+  return descending ? (a, b) => compare(b, a) : compare;
+}
+
+/** The first `count` elements in order. It holds twice as many at most, and sorts only those that might belong. */
+export function smallestOf<T>(elements: PullIterator<T>, count: number, compare: Comparator<T>): T[] {
+  // Boxed, because `sort` moves `undefined` to the end without asking the comparator.
+  let kept: { element: T }[] = [];
+  let worst: { element: T } | undefined;
+  const prune = (): void => {
+    kept = kept.sort((a, b) => compare(a.element, b.element)).slice(0, count);
+    worst = kept[count - 1];
+  };
+  elements.forEach(element => {
+    if (worst && compare(element, worst.element) >= 0) return;
+    if (kept.push({ element }) >= 2 * count) prune();
+  });
+  prune();
+  return kept.map(({ element }) => element);
+}

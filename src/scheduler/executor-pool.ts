@@ -1,0 +1,27 @@
+import type { DriverMessage, ExecutorMessage } from '../executor/protocol.ts';
+
+/** How an executor process ended. */
+export interface ExecutorExit {
+  /** "signal SIGKILL", "status 3". */
+  readonly reason: string;
+  readonly ranOutOfMemory: boolean;
+}
+
+export type PoolEvent = { readonly executorId: string } & (
+  | { readonly message: ExecutorMessage }
+  | { readonly exit: ExecutorExit }
+);
+
+/** The executor processes, as the task scheduler sees them. Only `nextEvent` waits. */
+export interface ExecutorPool {
+  /** The most executors that may run at once. */
+  readonly size: number;
+  /** Starts an executor, and returns its id. It can be sent messages straight away. */
+  launch(): string;
+  send(executorId: string, message: DriverMessage): void;
+  /** Asks a busy executor to give its task up. */
+  interrupt(executorId: string, taskAttemptId: number): void;
+  /** Nothing more is heard from it, not even its exit. */
+  kill(executorId: string): void;
+  nextEvent(timeoutMilliseconds: number): PoolEvent | undefined;
+}

@@ -1,0 +1,76 @@
+import { statSync } from 'node:fs';
+import { removeTree } from '../base/scratch.ts';
+import { type BlockAddress, mapOutputFile, shuffleFolder } from '../executor/shuffle-files.ts';
+
+interface ShuffleStatus {
+  readonly numMaps: number;
+  /** The finished map tasks: which attempt's file counts, and how long it is. */
+  readonly outputs: Map<number, { taskAttemptId: number; length: number }>;
+  /**
+   * By reduce partition: map id, offset, length and attempt of each of its blocks, one after another. Flat numbers,
+   * because there can be millions of blocks; and none is kept where a map task had nothing for a partition.
+   */
+  readonly blocks: Map<number, number[]>;
+}
+
+/** The driver's record of where each shuffle's blocks lie. Map tasks register theirs, and reduce tasks ask. */
+export class MapOutputTracker {
+  private readonly shuffles = new Map<number, ShuffleStatus>();
+
+  constructor(private readonly scratch: string) {}
+
+  isComplete(shuffleId: number): boolean {
+    const shuffle = this.shuffles.get(shuffleId);
+    return shuffle !== undefined && shuffle.outputs.size === shuffle.numMaps;
+  }
+
+  /** The map tasks that have yet to run. */
+  findMissingPartitions(shuffleId: number, numMaps: number): number[] {
+    const shuffle = this.shuffles.get(shuffleId) ?? { numMaps, outputs: new Map(), blocks: new Map() };
+    this.shuffles.set(shuffleId, shuffle);
+    return Array.from({ length: numMaps }, (_, mapId) => mapId).filter(mapId => !shuffle.outputs.has(mapId));
+  }
+
+  /** `index` holds the reduce partition, offset and length of each block. */
+  registerMapOutput(shuffleId: number, mapId: number, taskAttemptId: number, index: readonly number[]): void {
+    const { outputs, blocks } = this.shuffles.get(shuffleId) as ShuffleStatus;
+    let fileLength = 0;
+    for (let at = 0; at < index.length; at += 3) {
+      const [partition, offset, length] = [index[at], index[at + 1], index[at + 2]];
+      if (!blocks.has(partition)) blocks.set(partition, []);
+      blocks.get(partition)?.push(mapId, offset, length, taskAttemptId);
+      fileLength += length;
+    }
+    // Last, so that an interruption leaves blocks that count for nothing, not a task with half its blocks.
+    outputs.set(mapId, { taskAttemptId, length: fileLength });
+  }
+
+  /** In the order of the map tasks, whichever finished first. Undefined if some are missing. */
+  blocksFor(shuffleId: number, partition: number): BlockAddress[] | undefined {
+    if (!this.isComplete(shuffleId)) return undefined;
+    const { outputs, blocks } = this.shuffles.get(shuffleId) as ShuffleStatus;
+    const numbers = blocks.get(partition) ?? [];
+    const addresses: BlockAddress[] = [];
+    for (let at = 0; at < numbers.length; at += 4) {
+      const [mapId, offset, length, taskAttemptId] = numbers.slice(at, at + 4);
+      if (outputs.get(mapId)?.taskAttemptId === taskAttemptId) addresses.push({ mapId, taskAttemptId, offset, length });
+    }
+    return addresses.sort((a, b) => a.mapId - b.mapId);
+  }
+
+  /** Forgets every map output whose file is gone or cut short, so that one rerun mends all. Returns their shuffles. */
+  forgetLostOutputs(): Set<number> {
+    const damaged = new Set<number>();
+    for (const [shuffleId, { outputs }] of this.shuffles) {
+      for (const [mapId, { taskAttemptId, length }] of outputs) {
+        const file = statSync(mapOutputFile(this.scratch, shuffleId, taskAttemptId), { throwIfNoEntry: false });
+        if ((file?.size ?? 0) < length && outputs.delete(mapId)) damaged.add(shuffleId);
+      }
+    }
+    return damaged;
+  }
+
+  removeShuffle(shuffleId: number): void {
+    if (this.shuffles.delete(shuffleId)) removeTree(shuffleFolder(this.scratch, shuffleId));
+  }
+}
