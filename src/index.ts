@@ -10,3 +10,4 @@ export type { Broadcast } from './rdd/broadcast.ts';
 export type { Partition } from './rdd/rdd.ts';
 export { TaskContext } from './rdd/task-context.ts';
 export { StorageLevel } from './storage/storage-level.ts';
+export type { StatCounter } from './rdd/stat-counter.ts';

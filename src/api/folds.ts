@@ -1,4 +1,6 @@
+import { requireInteger } from '../base/arguments.ts';
 import type { Zero } from '../base/types.ts';
+import { MapPartitionsRDD } from '../rdd/map-partitions-rdd.ts';
 import * as operators from '../rdd/operators/actions.ts';
 import type { RDD } from '../rdd/rdd.ts';
 import { emptyCollection } from './actions.ts';
@@ -39,10 +41,54 @@ export class Folds {
   aggregate<T, U extends Zero>(this: RDD<T>, zero: U, add: (sum: U, element: T) => U, merge: (a: U, b: U) => U): U {
     return aggregateWith(this, zero, add, merge);
   }
+
+  /**
+   * As `reduce`, but with many partitions their results are merged in `depth` rounds, through shuffles, so that
+   * the driver gets only a few.
+   *
+   * @example
+   * sc.range(1, 101, 1, 10).treeReduce((a, b) => a + b) // 5050
+   */
+  treeReduce<T>(this: RDD<T>, merge: (a: T, b: T) => T, depth = 2): T {
+    const partials = new MapPartitionsRDD(this, operators.reduce(this.context.clean(merge)));
+    return mergeInRounds(partials, merge, depth).reduce(merge);
+  }
+
+  /**
+   * As `aggregate`, merged in rounds as by `treeReduce`.
+   *
+   * @example
+   * sc.range(1, 4, 1, 10).treeAggregate(0, (sum, x) => sum + x * x, (a, b) => a + b) // 14
+   */
+  treeAggregate<T, U extends Zero>(
+    this: RDD<T>,
+    zero: U,
+    add: (sum: U, element: T) => U,
+    merge: (a: U, b: U) => U,
+    depth = 2,
+  ): U {
+    const sc = this.context;
+    const partials = new MapPartitionsRDD(this, operators.aggregate(sc.snapshot(zero), sc.clean(add)));
+    return mergeInRounds(partials, merge, depth, zero).fold(zero, merge);
+  }
 }
 
 function aggregateWith<T, U>(rdd: RDD<T>, zero: U, add: (sum: U, element: T) => U, merge: (a: U, b: U) => U): U {
   const sc = rdd.context;
   const zeros = sc.snapshot(zero);
   return sc.runJob(rdd, operators.aggregate(zeros, sc.clean(add))).reduce((a, b) => merge(a, b), zeros.open());
+}
+
+/** Adds rounds for as long as one saves the driver more merges than it costs. Each starts from `zero`, if given. */
+function mergeInRounds<U>(partials: RDD<U>, merge: (a: U, b: U) => U, depth: number, ...zero: U[]): RDD<U> {
+  let merged = partials;
+  let count = partials.getNumPartitions();
+  const scale = Math.max(Math.ceil(count ** (1 / requireInteger('The depth', depth, 1))), 2);
+  while (count > scale + Math.ceil(count / scale)) {
+    count = Math.floor(count / scale);
+    const keyed = new MapPartitionsRDD(merged, operators.keyByGroup<U & Zero>(count));
+    const join = merge as (a: U & Zero, b: U & Zero) => U & Zero;
+    merged = (zero.length > 0 ? keyed.foldByKey(zero[0] as U & Zero, join, count) : keyed.reduceByKey(join, count)).values();
+  }
+  return merged;
 }

@@ -1,6 +1,10 @@
 import { withScope } from '../rdd/call-site.ts';
 import { RDD } from '../rdd/rdd.ts';
 import { Actions } from './actions.ts';
+import { Combinations } from './combinations.ts';
+import { DoubleRDDFunctions } from './double-rdd-functions.ts';
+import { Sampling } from './sampling.ts';
+import { DistinctCounts } from './distinct-counts.ts';
 import { Description } from './description.ts';
 import { Folds } from './folds.ts';
 import { Persistence } from './persistence.ts';
@@ -15,6 +19,10 @@ import { Transformations } from './transformations.ts';
 
 declare module '../rdd/rdd.ts' {
   interface RDD<T> extends Actions {}
+  interface RDD<T> extends Combinations {}
+  interface RDD<T> extends DoubleRDDFunctions {}
+  interface RDD<T> extends Sampling {}
+  interface RDD<T> extends DistinctCounts {}
   interface RDD<T> extends Description {}
   interface RDD<T> extends Folds {}
   interface RDD<T> extends Persistence {}
@@ -33,6 +41,10 @@ declare module './spark-context.ts' {
 }
 
 install(RDD, Actions);
+install(RDD, Combinations);
+install(RDD, DoubleRDDFunctions);
+install(RDD, Sampling);
+install(RDD, DistinctCounts);
 install(RDD, Description);
 install(RDD, Folds);
 install(RDD, Persistence);

@@ -1,5 +1,7 @@
 import { badArgument } from '../base/arguments.ts';
 import { UserError } from '../base/errors.ts';
+import { ancestorsFirst } from '../rdd/lineage.ts';
+import { ShuffleDependency } from '../rdd/shuffle-dependency.ts';
 import type { RDD } from '../rdd/rdd.ts';
 import { StorageLevel } from '../storage/storage-level.ts';
 
@@ -59,5 +61,21 @@ export class Persistence {
    */
   getStorageLevel<T>(this: RDD<T>): StorageLevel {
     return this.storageLevel;
+  }
+
+  /**
+   * Removes the files of the shuffles behind this RDD now, without waiting until it is garbage. A later job that
+   * needs them computes them again.
+   *
+   * @example
+   * const counts = sc.parallelize([['a', 1], ['a', 2]]).reduceByKey((x, y) => x + y);
+   * counts.count();
+   * counts.cleanShuffleDependencies();
+   * counts.collect() // [['a', 3]]
+   */
+  cleanShuffleDependencies<T>(this: RDD<T>): void {
+    for (const dependency of ancestorsFirst(this).flatMap(rdd => rdd.dependencies)) {
+      if (dependency instanceof ShuffleDependency) this.context.backend.removeShuffle(dependency.shuffleId);
+    }
   }
 }

@@ -5,9 +5,11 @@ import { MapPartitionsRDD } from '../rdd/map-partitions-rdd.ts';
 import { range } from '../rdd/operators/transformations.ts';
 import { ParallelCollectionRDD } from '../rdd/parallel-collection-rdd.ts';
 import type { RDD } from '../rdd/rdd.ts';
+import { PartitionerAwareUnionRDD, UnionRDD } from '../rdd/union-rdd.ts';
+import { requireRdd } from './rdd-arguments.ts';
 import type { SparkContext } from './spark-context.ts';
 
-/** RDDs that come from the program, not from files. */
+/** RDDs that come from the program or from other RDDs, not from files. */
 export class SourceFunctions {
   /**
    * Cuts a collection into slices of nearly equal length. It is copied now, so later changes to it do not show.
@@ -57,5 +59,21 @@ export class SourceFunctions {
    */
   emptyRDD<T = never>(this: SparkContext): RDD<T> {
     return new EmptyRDD(this, []);
+  }
+
+  /**
+   * The elements of several RDDs, with no shuffle. Their partitions follow one another, unless all have the same
+   * partitioner: then partitions of the same index are joined, and the partitioner is kept.
+   *
+   * @example
+   * sc.union([sc.range(2), sc.range(3)]).collect() // [0, 1, 0, 1, 2]
+   */
+  union<T>(this: SparkContext, rdds: readonly RDD<T>[]): RDD<T>;
+  union<T>(this: SparkContext, ...rdds: RDD<T>[]): RDD<T>;
+  union<T>(this: SparkContext, ...rdds: (RDD<T> | readonly RDD<T>[])[]): RDD<T> {
+    const parents = rdds.flat().map(requireRdd).filter(rdd => rdd.getNumPartitions() > 0);
+    const partitioner = parents[0]?.partitioner;
+    const arePlacedAlike = partitioner && parents.every(rdd => rdd.partitioner?.equals(partitioner));
+    return arePlacedAlike ? new PartitionerAwareUnionRDD(parents) : new UnionRDD(this, parents);
   }
 }

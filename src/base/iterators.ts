@@ -90,6 +90,20 @@ export function pullWith<T>(pull: () => T | End): PullIterator<T> {
   return new FunctionIterator(pull);
 }
 
+/** The elements of several iterators, each of which is made only when the one before has ended. */
+export function concatenate<T>(parts: readonly (() => PullIterator<T>)[]): PullIterator<T> {
+  let current = pullFrom<T>([]);
+  let next = 0;
+  return pullWith(() => {
+    let element = current.pull();
+    while (element === END && next < parts.length) {
+      current = parts[next++]();
+      element = current.pull();
+    }
+    return element;
+  });
+}
+
 /** Passes a user function's result on, unless it is a promise: a task never returns to the event loop. */
 export function settled<T>(result: T): T {
   if (!(result instanceof Promise)) return result;

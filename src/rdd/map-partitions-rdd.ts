@@ -26,3 +26,11 @@ export class MapPartitionsRDD<P, T> extends OneParentRDD<P, T> {
 }
 
 travelsByName('MapPartitionsRDD', MapPartitionsRDD);
+
+// Spark has classes of their own for these two, and its lineages show their names.
+
+export class ZippedWithIndexRDD<T> extends MapPartitionsRDD<T, [T, number]> {}
+export class PartitionwiseSampledRDD<T> extends MapPartitionsRDD<T, T> {}
+
+travelsByName('ZippedWithIndexRDD', ZippedWithIndexRDD);
+travelsByName('PartitionwiseSampledRDD', PartitionwiseSampledRDD);

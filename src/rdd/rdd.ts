@@ -82,7 +82,11 @@ export abstract class RDD<T> {
   }
 
   protected firstParent<P>(): RDD<P> {
-    return this.dependencies[0].rdd as RDD<P>;
+    return this.parentAt(0);
+  }
+
+  protected parentAt<P>(index: number): RDD<P> {
+    return this.dependencies[index].rdd as RDD<P>;
   }
 }
 

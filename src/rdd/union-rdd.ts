@@ -1,4 +1,6 @@
 import { travelsByName } from '../serializer/registry.ts';
+import { concatenate } from '../base/iterators.ts';
+import { type AlignedPartition, AlignedRDD } from './aligned-rdd.ts';
 import { MappedDependency } from './dependency.ts';
 import { type Partition, RDD, type RDDOwner } from './rdd.ts';
 import type { TaskContext } from './task-context.ts';
@@ -28,8 +30,21 @@ export class UnionRDD<T> extends RDD<T> {
   }
 
   protected override compute({ parentIndex, parentPartition }: UnionPartition, task: TaskContext): Iterable<T> {
-    return (this.dependencies[parentIndex].rdd as RDD<T>).iterator(parentPartition, task);
+    return this.parentAt<T>(parentIndex).iterator(parentPartition, task);
   }
 }
 
+/** A union of parents that are placed alike: each partition joins theirs of the same index, so keys stay put. */
+export class PartitionerAwareUnionRDD<T> extends AlignedRDD<T> {
+  constructor(parents: readonly RDD<T>[]) {
+    super(parents);
+    this.partitioner = parents[0].partitioner;
+  }
+
+  protected override compute(split: AlignedPartition, task: TaskContext): Iterable<T> {
+    return concatenate(split.parents.map((partition, index) => () => this.parentAt<T>(index).iterator(partition, task)));
+  }
+}
+
+travelsByName('PartitionerAwareUnionRDD', PartitionerAwareUnionRDD);
 travelsByName('UnionRDD', UnionRDD);

@@ -26,10 +26,11 @@ const operators = new Map<string, (...args: never[]) => PartitionFunction<never,
 /**
  * Defines an operator, and returns the function that describes one use of it:
  *
- *     const map = operator('map', f => elements => elements.map(f), ELEMENTWISE);
+ *     const map = operator('map', <T, U>(f: (x: T) => U): PartitionFunction<T, U> => elements => elements.map(f));
  *     new MapPartitionsRDD(parent, map(sc.clean(f)));
  *
- * Driver and executors load the same code, so the name is all that has to travel.
+ * Driver and executors load the same code, so the name is all that has to travel. Write the
+ * `PartitionFunction` type out, or the compiler loses the type parameters.
  */
 export function operator<Args extends unknown[], T, U>(
   op: string,
