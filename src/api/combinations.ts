@@ -7,7 +7,11 @@ import { getIteratorSize } from '../rdd/operators/actions.ts';
 import * as operators from '../rdd/operators/transformations.ts';
 import { RDD } from '../rdd/rdd.ts';
 import {
-  type ZipFunction, ZippedPartitionsRDD2, ZippedPartitionsRDD3, ZippedPartitionsRDD4, zipElements,
+  type ZipFunction,
+  ZippedPartitionsRDD2,
+  ZippedPartitionsRDD3,
+  ZippedPartitionsRDD4,
+  zipElements,
 } from '../rdd/zipped-partitions-rdd.ts';
 import { requireRdd } from './rdd-arguments.ts';
 
@@ -57,14 +61,25 @@ export class Combinations {
    * a.zipPartitions(b, (numbers, letters) => [[...numbers, ...letters].join('')]).collect() // ['01x', '23y']
    */
   zipPartitions<A, B, U extends Value>(
-    this: RDD<A>, b: RDD<B>, f: (a: Elements<A>, b: Elements<B>) => Iterable<U>, preservesPartitioning?: boolean,
+    this: RDD<A>,
+    b: RDD<B>,
+    f: (a: Elements<A>, b: Elements<B>) => Iterable<U>,
+    preservesPartitioning?: boolean,
   ): RDD<U>;
   zipPartitions<A, B, C, U extends Value>(
-    this: RDD<A>, b: RDD<B>, c: RDD<C>, f: (a: Elements<A>, b: Elements<B>, c: Elements<C>) => Iterable<U>, preservesPartitioning?: boolean,
+    this: RDD<A>,
+    b: RDD<B>,
+    c: RDD<C>,
+    f: (a: Elements<A>, b: Elements<B>, c: Elements<C>) => Iterable<U>,
+    preservesPartitioning?: boolean,
   ): RDD<U>;
   zipPartitions<A, B, C, D, U extends Value>(
-    this: RDD<A>, b: RDD<B>, c: RDD<C>, d: RDD<D>,
-    f: (a: Elements<A>, b: Elements<B>, c: Elements<C>, d: Elements<D>) => Iterable<U>, preservesPartitioning?: boolean,
+    this: RDD<A>,
+    b: RDD<B>,
+    c: RDD<C>,
+    d: RDD<D>,
+    f: (a: Elements<A>, b: Elements<B>, c: Elements<C>, d: Elements<D>) => Iterable<U>,
+    preservesPartitioning?: boolean,
   ): RDD<U>;
   zipPartitions<U>(this: RDD<unknown>, ...args: unknown[]): RDD<U> {
     const others = args.filter(arg => arg instanceof RDD);

@@ -88,7 +88,9 @@ function mergeInRounds<U>(partials: RDD<U>, merge: (a: U, b: U) => U, depth: num
     count = Math.floor(count / scale);
     const keyed = new MapPartitionsRDD(merged, operators.keyByGroup<U & Zero>(count));
     const join = merge as (a: U & Zero, b: U & Zero) => U & Zero;
-    merged = (zero.length > 0 ? keyed.foldByKey(zero[0] as U & Zero, join, count) : keyed.reduceByKey(join, count)).values();
+    merged = (
+      zero.length > 0 ? keyed.foldByKey(zero[0] as U & Zero, join, count) : keyed.reduceByKey(join, count)
+    ).values();
   }
   return merged;
 }

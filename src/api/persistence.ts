@@ -1,8 +1,8 @@
 import { badArgument } from '../base/arguments.ts';
 import { UserError } from '../base/errors.ts';
 import { ancestorsFirst } from '../rdd/lineage.ts';
-import { ShuffleDependency } from '../rdd/shuffle-dependency.ts';
 import type { RDD } from '../rdd/rdd.ts';
+import { ShuffleDependency } from '../rdd/shuffle-dependency.ts';
 import { StorageLevel } from '../storage/storage-level.ts';
 
 /** Keeping an RDD's partitions, so that later jobs need not compute them again. */

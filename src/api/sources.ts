@@ -71,7 +71,10 @@ export class SourceFunctions {
   union<T>(this: SparkContext, rdds: readonly RDD<T>[]): RDD<T>;
   union<T>(this: SparkContext, ...rdds: RDD<T>[]): RDD<T>;
   union<T>(this: SparkContext, ...rdds: (RDD<T> | readonly RDD<T>[])[]): RDD<T> {
-    const parents = rdds.flat().map(requireRdd).filter(rdd => rdd.getNumPartitions() > 0);
+    const parents = rdds
+      .flat()
+      .map(requireRdd)
+      .filter(rdd => rdd.getNumPartitions() > 0);
     const partitioner = parents[0]?.partitioner;
     const arePlacedAlike = partitioner && parents.every(rdd => rdd.partitioner?.equals(partitioner));
     return arePlacedAlike ? new PartitionerAwareUnionRDD(parents) : new UnionRDD(this, parents);

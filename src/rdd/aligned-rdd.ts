@@ -10,7 +10,10 @@ export interface AlignedPartition extends Partition {
 /** An RDD each of whose partitions is made from the same partition of several parents. */
 export abstract class AlignedRDD<T> extends RDD<T> {
   constructor(parents: readonly RDD<unknown>[]) {
-    super(parents[0].owner, parents.map(parent => new OneToOneDependency(parent)));
+    super(
+      parents[0].owner,
+      parents.map(parent => new OneToOneDependency(parent)),
+    );
   }
 
   protected override getPartitions(): readonly AlignedPartition[] {

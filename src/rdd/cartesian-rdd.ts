@@ -21,13 +21,19 @@ export class CartesianRDD<A, B> extends RDD<[A, B]> {
   protected override getPartitions(): readonly CartesianPartition[] {
     const [lefts, rights] = this.dependencies.map(({ rdd }) => rdd.partitions);
     requirePartitionCount(lefts.length * rights.length, 0);
-    return lefts.flatMap(left => rights.map(right => ({ index: left.index * rights.length + right.index, left, right })));
+    return lefts.flatMap(left =>
+      rights.map(right => ({ index: left.index * rights.length + right.index, left, right })),
+    );
   }
 
   /** The right side is iterated again for each element of the left, so nothing is held. Cache it if it is dear. */
   protected override compute({ left, right }: CartesianPartition, task: TaskContext): Iterable<[A, B]> {
     const lefts = this.parentAt<A>(0).iterator(left, task);
-    return lefts.flatMap(a => this.parentAt<B>(1).iterator(right, task).map(b => [a, b]));
+    return lefts.flatMap(a =>
+      this.parentAt<B>(1)
+        .iterator(right, task)
+        .map(b => [a, b]),
+    );
   }
 }
 

@@ -1,5 +1,5 @@
-import { travelsByName } from '../serializer/registry.ts';
 import { concatenate } from '../base/iterators.ts';
+import { travelsByName } from '../serializer/registry.ts';
 import { type AlignedPartition, AlignedRDD } from './aligned-rdd.ts';
 import { MappedDependency } from './dependency.ts';
 import { type Partition, RDD, type RDDOwner } from './rdd.ts';
@@ -42,7 +42,9 @@ export class PartitionerAwareUnionRDD<T> extends AlignedRDD<T> {
   }
 
   protected override compute(split: AlignedPartition, task: TaskContext): Iterable<T> {
-    return concatenate(split.parents.map((partition, index) => () => this.parentAt<T>(index).iterator(partition, task)));
+    return concatenate(
+      split.parents.map((partition, index) => () => this.parentAt<T>(index).iterator(partition, task)),
+    );
   }
 }
 

@@ -37,9 +37,13 @@ export function zipElements<A, B>(left: PullIterator<A>, right: PullIterator<B>)
     const b = right.pull();
     if (a !== END && b !== END) return [a, b];
     if (a === END && b === END) return END;
-    throw new UserError('UNEQUAL_PARTITIONS', 'zip() needs the same number of elements in each partition of both RDDs.', {
-      hint: 'Give each side zipWithIndex(), and join them on the index.',
-    });
+    throw new UserError(
+      'UNEQUAL_PARTITIONS',
+      'zip() needs the same number of elements in each partition of both RDDs.',
+      {
+        hint: 'Give each side zipWithIndex(), and join them on the index.',
+      },
+    );
   });
 }
 

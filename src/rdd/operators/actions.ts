@@ -6,45 +6,72 @@ import { ELEMENTWISE, operator, type PartitionFunction } from './operator.ts';
 
 // What each task of an action does. The driver gets all that the tasks give, in partition order, and merges it.
 
-export const collect = operator('collect', <T>(): PartitionFunction<T, T> => elements => elements, ELEMENTWISE);
+export const collect = operator(
+  'collect',
+  <T>(): PartitionFunction<T, T> =>
+    elements =>
+      elements,
+  ELEMENTWISE,
+);
 
-export const take = operator('take', <T>(count: number): PartitionFunction<T, T> => elements => elements.take(count), ELEMENTWISE);
+export const take = operator(
+  'take',
+  <T>(count: number): PartitionFunction<T, T> =>
+    elements =>
+      elements.take(count),
+  ELEMENTWISE,
+);
 
-export const getIteratorSize = operator('count', (): PartitionFunction<unknown, number> => elements => {
-  let size = 0;
-  while (elements.pull() !== END) size++;
-  return [size];
-});
+export const getIteratorSize = operator(
+  'count',
+  (): PartitionFunction<unknown, number> => elements => {
+    let size = 0;
+    while (elements.pull() !== END) size++;
+    return [size];
+  },
+);
 
 /** One value, or none from an empty partition. */
-export const reduce = operator('reduce', <T>(f: (a: T, b: T) => T): PartitionFunction<T, T> => elements => {
-  const first = elements.pull();
-  return first === END ? [] : [elements.reduce(f, first)];
-});
+export const reduce = operator(
+  'reduce',
+  <T>(f: (a: T, b: T) => T): PartitionFunction<T, T> =>
+    elements => {
+      const first = elements.pull();
+      return first === END ? [] : [elements.reduce(f, first)];
+    },
+);
 
 export const aggregate = operator(
   'aggregate',
-  <T, U>(zero: U, add: (sum: U, element: T) => U): PartitionFunction<T, U> => elements => [elements.reduce(add, zero)],
+  <T, U>(zero: U, add: (sum: U, element: T) => U): PartitionFunction<T, U> =>
+    elements => [elements.reduce(add, zero)],
 );
 
 /** Keys partial results so that those of every `groups`-th partition meet: one level of a tree aggregation. */
 export const keyByGroup = operator(
   'keyByGroup',
-  <T>(groups: number): PartitionFunction<T, [number, T]> => (elements, index) => elements.map(element => [index % groups, element]),
+  <T>(groups: number): PartitionFunction<T, [number, T]> =>
+    (elements, index) =>
+      elements.map(element => [index % groups, element]),
   ELEMENTWISE,
 );
 
-export const foreach = operator('foreach', <T>(f: (element: T) => unknown): PartitionFunction<T, never> => elements => {
-  elements.forEach(f);
-  return [];
-});
+export const foreach = operator(
+  'foreach',
+  <T>(f: (element: T) => unknown): PartitionFunction<T, never> =>
+    elements => {
+      elements.forEach(f);
+      return [];
+    },
+);
 
 export const foreachPartition = operator(
   'foreachPartition',
-  <T>(f: (elements: PullIterator<T>) => unknown): PartitionFunction<T, never> => elements => {
-    settled(f(elements));
-    return [];
-  },
+  <T>(f: (elements: PullIterator<T>) => unknown): PartitionFunction<T, never> =>
+    elements => {
+      settled(f(elements));
+      return [];
+    },
 );
 
 /** The function that a user gave to `sc.runJob`. */
@@ -56,8 +83,9 @@ export const call = operator(
 
 export const smallest = operator(
   'takeOrdered',
-  <T>(count: number, compare: Comparator<T> | undefined, descending: boolean): PartitionFunction<T, T> => elements =>
-    smallestOf(elements, count, ordering(compare, descending)),
+  <T>(count: number, compare: Comparator<T> | undefined, descending: boolean): PartitionFunction<T, T> =>
+    elements =>
+      smallestOf(elements, count, ordering(compare, descending)),
 );
 
 /** The user's order or the natural one, reversed if need be. */

@@ -5,31 +5,42 @@ import { operator, type PartitionFunction } from './operator.ts';
 /** JavaScript would glue strings together, or turn them into NaN, without a word. */
 function asNumber(element: unknown): number {
   if (typeof element === 'number') return element;
-  const hint = typeof element === 'bigint' ? 'Add BigInts with fold(0n, (a, b) => a + b).' : 'Convert them first: map(Number).';
+  const hint =
+    typeof element === 'bigint' ? 'Add BigInts with fold(0n, (a, b) => a + b).' : 'Convert them first: map(Number).';
   throw badArgument('Each element', 'a number', element, hint);
 }
 
-export const sum = operator('sum', (): PartitionFunction<number, number> => elements => [
-  elements.reduce((total, element) => total + asNumber(element), 0),
-]);
+export const sum = operator(
+  'sum',
+  (): PartitionFunction<number, number> => elements => [
+    elements.reduce((total, element) => total + asNumber(element), 0),
+  ],
+);
 
-export const stats = operator('stats', (): PartitionFunction<number, StatCounter> => elements => [
-  elements.reduce((counter, element) => counter.add(asNumber(element)), new StatCounter()),
-]);
+export const stats = operator(
+  'stats',
+  (): PartitionFunction<number, StatCounter> => elements => [
+    elements.reduce((counter, element) => counter.add(asNumber(element)), new StatCounter()),
+  ],
+);
 
 /** Each bucket holds its lower edge but not its upper one; the last holds both. */
-export const histogram = operator('histogram', (edges: readonly number[]): PartitionFunction<number, number[]> => elements => {
-  const counts = new Array<number>(edges.length - 1).fill(0);
-  elements.forEach(element => {
-    const value = asNumber(element);
-    if (!(value >= edges[0] && value <= edges[counts.length])) return;
-    let [low, high] = [0, counts.length - 1];
-    while (low < high) {
-      const middle = (low + high + 1) >>> 1;
-      if (edges[middle] <= value) low = middle;
-      else high = middle - 1;
-    }
-    counts[low]++;
-  });
-  return [counts];
-});
+export const histogram = operator(
+  'histogram',
+  (edges: readonly number[]): PartitionFunction<number, number[]> =>
+    elements => {
+      const counts = new Array<number>(edges.length - 1).fill(0);
+      elements.forEach(element => {
+        const value = asNumber(element);
+        if (!(value >= edges[0] && value <= edges[counts.length])) return;
+        let [low, high] = [0, counts.length - 1];
+        while (low < high) {
+          const middle = (low + high + 1) >>> 1;
+          if (edges[middle] <= value) low = middle;
+          else high = middle - 1;
+        }
+        counts[low]++;
+      });
+      return [counts];
+    },
+);

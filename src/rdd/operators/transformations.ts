@@ -5,63 +5,77 @@ import { ELEMENTWISE, operator, type PartitionFunction } from './operator.ts';
 
 export const map = operator(
   'map',
-  <T, U extends Value>(f: (element: T) => U): PartitionFunction<T, U> => elements => elements.map(f),
+  <T, U extends Value>(f: (element: T) => U): PartitionFunction<T, U> =>
+    elements =>
+      elements.map(f),
   ELEMENTWISE,
 );
 
 export const filter = operator(
   'filter',
-  <T>(keep: (element: T) => unknown): PartitionFunction<T, T> => elements => elements.filter(keep),
+  <T>(keep: (element: T) => unknown): PartitionFunction<T, T> =>
+    elements =>
+      elements.filter(keep),
   ELEMENTWISE,
 );
 
 export const flatMap = operator(
   'flatMap',
-  <T, U extends Value>(f: (element: T) => Iterable<U>): PartitionFunction<T, U> => elements => elements.flatMap(f),
+  <T, U extends Value>(f: (element: T) => Iterable<U>): PartitionFunction<T, U> =>
+    elements =>
+      elements.flatMap(f),
   ELEMENTWISE,
 );
 
 export const keyBy = operator(
   'keyBy',
-  <T, K>(keyOf: (element: T) => K): PartitionFunction<T, [K, T]> => elements =>
-    elements.map(element => [settled(keyOf(element)), element]),
+  <T, K>(keyOf: (element: T) => K): PartitionFunction<T, [K, T]> =>
+    elements =>
+      elements.map(element => [settled(keyOf(element)), element]),
   ELEMENTWISE,
 );
 
 export const mapPartitions = operator(
   'mapPartitions',
-  <T, U>(f: (elements: PullIterator<T>) => Iterable<U>): PartitionFunction<T, U> => elements => f(elements),
+  <T, U>(f: (elements: PullIterator<T>) => Iterable<U>): PartitionFunction<T, U> =>
+    elements =>
+      f(elements),
 );
 
 export const mapPartitionsWithIndex = operator(
   'mapPartitionsWithIndex',
-  <T, U>(f: (index: number, elements: PullIterator<T>) => Iterable<U>): PartitionFunction<T, U> => (elements, index) =>
-    f(index, elements),
+  <T, U>(f: (index: number, elements: PullIterator<T>) => Iterable<U>): PartitionFunction<T, U> =>
+    (elements, index) =>
+      f(index, elements),
 );
 
-export const glom = operator('glom', <T>(): PartitionFunction<T, T[]> =>
-  function* (elements) {
-    yield elements.toArray();
-  },
+export const glom = operator(
+  'glom',
+  <T>(): PartitionFunction<T, T[]> =>
+    function* (elements) {
+      yield elements.toArray();
+    },
 );
 
 /** Partition k of n numbers its elements k, n + k, 2n + k and so on. */
 export const zipWithUniqueId = operator(
   'zipWithUniqueId',
-  <T>(numPartitions: number): PartitionFunction<T, [T, number]> => (elements, index) => {
-    let count = 0;
-    return elements.map(element => [element, count++ * numPartitions + index]);
-  },
+  <T>(numPartitions: number): PartitionFunction<T, [T, number]> =>
+    (elements, index) => {
+      let count = 0;
+      return elements.map(element => [element, count++ * numPartitions + index]);
+    },
   ELEMENTWISE,
 );
 
 /** `starts` holds how many elements come before each partition. */
 export const zipWithIndex = operator(
   'zipWithIndex',
-  <T>(starts: Float64Array): PartitionFunction<T, [T, number]> => (elements, index) => {
-    let position = starts[index];
-    return elements.map(element => [element, position++]);
-  },
+  <T>(starts: Float64Array): PartitionFunction<T, [T, number]> =>
+    (elements, index) => {
+      let position = starts[index];
+      return elements.map(element => [element, position++]);
+    },
   ELEMENTWISE,
 );
 
@@ -77,6 +91,9 @@ export const range = operator(
     (_, index, task) => {
       let position = sliceStart(index, length, slices);
       const end = sliceStart(index + 1, length, slices);
-      return new InterruptibleIterator(task, pullWith(() => (position < end ? start + step * position++ : END)));
+      return new InterruptibleIterator(
+        task,
+        pullWith(() => (position < end ? start + step * position++ : END)),
+      );
     },
 );
