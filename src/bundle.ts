@@ -1,2 +1,4 @@
 // The entry of dist/tsshell.cjs. Each kind of process sets up only the part that it runs.
+
+export { runExecutor } from './executor/executor.ts';
 export * from './index.ts';

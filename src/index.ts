@@ -1,1 +1,13 @@
+// The package's public names. Whatever is exported here is kept in every later release.
+
+export { RDD, SparkContext, type SparkContextOptions } from './api/index.ts';
+export type { Configuration } from './base/configuration.ts';
 export { UserError } from './base/errors.ts';
+export type { PullIterator } from './base/iterators.ts';
+export type { Comparator, Pair, Value } from './base/types.ts';
+export type { CollectionAccumulator, DoubleAccumulator, LongAccumulator } from './rdd/accumulator.ts';
+export type { Broadcast } from './rdd/broadcast.ts';
+export type { Partition } from './rdd/rdd.ts';
+export type { StatCounter } from './rdd/stat-counter.ts';
+export { TaskContext } from './rdd/task-context.ts';
+export { StorageLevel } from './storage/storage-level.ts';

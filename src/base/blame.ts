@@ -1,8 +1,10 @@
 /** Where an error first passed through an operator, and the element that the operator was working on. */
 export interface Blame {
   error: unknown;
-  /** What `blamedOn` was given for the iterator whose function threw, or else that iterator. */
+  /** The iterator whose function threw. */
   culprit: object;
+  /** The RDD or operation that answers for it, as `blamedOn` was told. */
+  owner: object | undefined;
   /** Absent when the function works on a whole partition. */
   element?: { value: unknown };
 }
@@ -15,7 +17,8 @@ const owners = new WeakMap<object, object>();
  * user's `catch` further up may want it. Of the operators that it passes, the first is kept.
  */
 export function blame(error: unknown, culprit: object, element?: { value: unknown }): unknown {
-  if (!latest || latest.error !== error) latest = { error, culprit: owners.get(culprit) ?? culprit, element };
+  if (!latest || latest.error !== error) latest = { error, culprit, owner: undefined, element };
+  latest.owner ??= owners.get(culprit);
   return error;
 }
 
@@ -26,6 +29,7 @@ export function blamedOn<Elements extends object>(owner: object, build: () => El
     if (!owners.has(elements)) owners.set(elements, owner);
     return elements;
   } catch (error) {
+    owners.set(owner, owner);
     throw blame(error, owner);
   }
 }

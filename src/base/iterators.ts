@@ -7,6 +7,8 @@ import type { Value } from './types.ts';
 export const END: unique symbol = Symbol('end');
 export type End = typeof END;
 
+export type Origins = readonly object[] | undefined;
+
 /**
  * The elements of a partition, made one at a time as they are asked for. Each operator wraps its parent's
  * iterator, so a task holds one element however large its partition is.
@@ -17,6 +19,14 @@ export type End = typeof END;
 export abstract class PullIterator<T> implements IterableIterator<T> {
   /** The next element, or `END`, and `END` again on every later call. */
   abstract pull(): T | End;
+
+  /**
+   * @internal Where the element last pulled came from, such as a position in a file. Undefined unless that is
+   * certain. Nothing is read ahead, so an operator has only to ask its parent, and only when someone wants to know.
+   */
+  origins(): Origins {
+    return undefined;
+  }
 
   next(): IteratorResult<T, undefined> {
     const value = this.pull();
@@ -41,7 +51,10 @@ export abstract class PullIterator<T> implements IterableIterator<T> {
 
   take(count: number): PullIterator<T> {
     let left = count;
-    return pullWith(() => (left-- > 0 ? this.pull() : END));
+    return pullWith(
+      () => (left-- > 0 ? this.pull() : END),
+      () => [this],
+    );
   }
 
   drop(count: number): PullIterator<T> {
@@ -85,23 +98,26 @@ export function pullFrom<T>(source: Iterable<T>): PullIterator<T> {
   return new IterableAdapter(source[Symbol.iterator]());
 }
 
-/** An iterator whose `pull` is the given function. */
-export function pullWith<T>(pull: () => T | End): PullIterator<T> {
-  return new FunctionIterator(pull);
+/** An iterator whose `pull` is the given function. Each element is made from the latest of each of `sources`. */
+export function pullWith<T>(pull: () => T | End, sources?: () => readonly PullIterator<unknown>[]): PullIterator<T> {
+  return new FunctionIterator(pull, sources);
 }
 
 /** The elements of several iterators, each of which is made only when the one before has ended. */
 export function concatenate<T>(parts: readonly (() => PullIterator<T>)[]): PullIterator<T> {
   let current = pullFrom<T>([]);
   let next = 0;
-  return pullWith(() => {
-    let element = current.pull();
-    while (element === END && next < parts.length) {
-      current = parts[next++]();
-      element = current.pull();
-    }
-    return element;
-  });
+  return pullWith(
+    () => {
+      let element = current.pull();
+      while (element === END && next < parts.length) {
+        current = parts[next++]();
+        element = current.pull();
+      }
+      return element;
+    },
+    () => [current],
+  );
 }
 
 /** Passes a user function's result on, unless it is a promise: a task never returns to the event loop. */
@@ -113,12 +129,23 @@ export function settled<T>(result: T): T {
   });
 }
 
-class MapIterator<T, U> extends PullIterator<U> {
+/** An iterator each of whose elements comes from the one that it last pulled from its parent. */
+export abstract class ElementwiseIterator<T, U> extends PullIterator<U> {
+  constructor(protected readonly parent: PullIterator<T>) {
+    super();
+  }
+
+  override origins(): Origins {
+    return this.parent.origins();
+  }
+}
+
+class MapIterator<T, U> extends ElementwiseIterator<T, U> {
   constructor(
-    private readonly parent: PullIterator<T>,
+    parent: PullIterator<T>,
     private readonly f: (element: T) => U,
   ) {
-    super();
+    super(parent);
   }
 
   pull(): U | End {
@@ -133,12 +160,12 @@ class MapIterator<T, U> extends PullIterator<U> {
   }
 }
 
-class FilterIterator<T> extends PullIterator<T> {
+class FilterIterator<T> extends ElementwiseIterator<T, T> {
   constructor(
-    private readonly parent: PullIterator<T>,
+    parent: PullIterator<T>,
     private readonly keep: (element: T) => unknown,
   ) {
-    super();
+    super(parent);
   }
 
   pull(): T | End {
@@ -154,15 +181,15 @@ class FilterIterator<T> extends PullIterator<T> {
   }
 }
 
-class FlatMapIterator<T, U> extends PullIterator<U> {
+class FlatMapIterator<T, U> extends ElementwiseIterator<T, U> {
   private value: T | undefined;
   private expansion: PullIterator<U> = new ArrayIterator([]);
 
   constructor(
-    private readonly parent: PullIterator<T>,
+    parent: PullIterator<T>,
     private readonly f: (element: T) => Iterable<U>,
   ) {
-    super();
+    super(parent);
   }
 
   pull(): U | End {
@@ -210,7 +237,15 @@ class IterableAdapter<T> extends PullIterator<T> {
 }
 
 class FunctionIterator<T> extends PullIterator<T> {
-  constructor(readonly pull: () => T | End) {
+  constructor(
+    readonly pull: () => T | End,
+    private readonly sources?: () => readonly PullIterator<unknown>[],
+  ) {
     super();
+  }
+
+  override origins(): Origins {
+    const each = this.sources?.().map(source => source.origins());
+    return each?.every(origins => origins !== undefined) ? each.flat() : undefined;
   }
 }

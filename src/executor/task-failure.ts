@@ -20,7 +20,7 @@ export function describeFailure(error: unknown, task: TaskContext): TaskFailure 
   const blamed = takeBlame(error);
   return {
     error: errorToData(explainFullDisk(error)),
-    callSite: blamed?.culprit instanceof RDD ? blamed.culprit.callSite : undefined,
+    callSite: blamed?.owner instanceof RDD ? blamed.owner.callSite : undefined,
     element: blamed?.element && preview(blamed.element.value),
     inputPath: task.input?.path,
   };

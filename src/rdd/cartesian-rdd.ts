@@ -1,4 +1,5 @@
 import { requirePartitionCount } from '../base/arguments.ts';
+import { type PullIterator, pullWith } from '../base/iterators.ts';
 import { travelsByName } from '../serializer/registry.ts';
 import { MappedDependency } from './dependency.ts';
 import { type Partition, RDD } from './rdd.ts';
@@ -29,10 +30,14 @@ export class CartesianRDD<A, B> extends RDD<[A, B]> {
   /** The right side is iterated again for each element of the left, so nothing is held. Cache it if it is dear. */
   protected override compute({ left, right }: CartesianPartition, task: TaskContext): Iterable<[A, B]> {
     const lefts = this.parentAt<A>(0).iterator(left, task);
-    return lefts.flatMap(a =>
-      this.parentAt<B>(1)
-        .iterator(right, task)
-        .map(b => [a, b]),
+    let rights: PullIterator<B>;
+    const pairs = lefts.flatMap(a => {
+      rights = this.parentAt<B>(1).iterator(right, task);
+      return rights.map(b => [a, b]);
+    });
+    return pullWith(
+      () => pairs.pull(),
+      () => [lefts, rights],
     );
   }
 }

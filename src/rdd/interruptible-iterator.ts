@@ -1,18 +1,18 @@
-import { type End, PullIterator } from '../base/iterators.ts';
+import { ElementwiseIterator, type End, type PullIterator } from '../base/iterators.ts';
 import type { TaskContext } from './task-context.ts';
 
 /** The flag is shared between threads, so reading it is dearer than pulling an element. */
 const ELEMENTS_PER_LOOK = 256;
 
 /** Wraps a task's source of elements, and ends the task soon after the driver has cancelled it. */
-export class InterruptibleIterator<T> extends PullIterator<T> {
+export class InterruptibleIterator<T> extends ElementwiseIterator<T, T> {
   private untilLook = 0;
 
   constructor(
     private readonly task: TaskContext,
-    private readonly source: PullIterator<T>,
+    source: PullIterator<T>,
   ) {
-    super();
+    super(source);
   }
 
   pull(): T | End {
@@ -20,6 +20,6 @@ export class InterruptibleIterator<T> extends PullIterator<T> {
       this.untilLook = ELEMENTS_PER_LOOK;
       this.task.killTaskIfInterrupted();
     }
-    return this.source.pull();
+    return this.parent.pull();
   }
 }

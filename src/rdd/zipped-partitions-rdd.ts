@@ -32,19 +32,22 @@ export class ZippedPartitionsRDD4<T> extends ZippedPartitionsRDD<T> {}
 
 /** The function behind `zip`. */
 export function zipElements<A, B>(left: PullIterator<A>, right: PullIterator<B>): PullIterator<[A, B]> {
-  return pullWith(() => {
-    const a = left.pull();
-    const b = right.pull();
-    if (a !== END && b !== END) return [a, b];
-    if (a === END && b === END) return END;
-    throw new UserError(
-      'UNEQUAL_PARTITIONS',
-      'zip() needs the same number of elements in each partition of both RDDs.',
-      {
-        hint: 'Give each side zipWithIndex(), and join them on the index.',
-      },
-    );
-  });
+  return pullWith(
+    () => {
+      const a = left.pull();
+      const b = right.pull();
+      if (a !== END && b !== END) return [a, b];
+      if (a === END && b === END) return END;
+      throw new UserError(
+        'UNEQUAL_PARTITIONS',
+        'zip() needs the same number of elements in each partition of both RDDs.',
+        {
+          hint: 'Give each side zipWithIndex(), and join them on the index.',
+        },
+      );
+    },
+    () => [left, right],
+  );
 }
 
 travelsByName('ZippedPartitionsRDD2', ZippedPartitionsRDD2);

@@ -1,0 +1,27 @@
+import { END, type PullIterator, pullFrom, pullWith } from '../base/iterators.ts';
+import { Decoder } from './decoder.ts';
+import { Encoder } from './encoder.ts';
+
+/** Whole records, in blocks of about `blockSize` bytes. */
+export function* encodeBlocks(elements: PullIterator<unknown>, blockSize = 64 * 1024): Iterable<Uint8Array> {
+  const encoder = new Encoder();
+  for (let element = elements.pull(); element !== END; element = elements.pull()) {
+    encoder.write(element);
+    if (encoder.length >= blockSize) yield encoder.take();
+  }
+  if (encoder.length > 0) yield encoder.take();
+}
+
+export function decodeBlocks<T>(blocks: Iterable<Uint8Array>): PullIterator<T> {
+  const source = pullFrom(blocks);
+  let decoder = new Decoder<T>(new Uint8Array());
+  return pullWith(() => {
+    for (;;) {
+      const element = decoder.pull();
+      if (element !== END) return element;
+      const block = source.pull();
+      if (block === END) return END;
+      decoder = new Decoder(block);
+    }
+  });
+}

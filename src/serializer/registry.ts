@@ -1,0 +1,28 @@
+// The identity table. Driver and executors load the same code, so the engine's classes and functions travel by name.
+
+const valuesByName = new Map<string, object>();
+const namesByValue = new Map<object, string>();
+
+/** A class with this method ships what it returns in place of its own fields. */
+export const travellingFields: unique symbol = Symbol('travellingFields');
+/** A class with this method never travels. It returns the error that says why. */
+export const refusesToTravel: unique symbol = Symbol('refusesToTravel');
+
+/** The name is given, because the bundler may rename a class. */
+export function travelsByName(name: string, value: object): void {
+  valuesByName.set(name, value);
+  namesByValue.set(value, name);
+}
+
+export function nameOf(value: object): string | undefined {
+  return namesByValue.get(value);
+}
+
+export function valueNamed(name: string): object | undefined {
+  return valuesByName.get(name);
+}
+
+/** The name of an object's class, as its source has it. */
+export function classNameOf(instance: object): string {
+  return nameOf(instance.constructor) ?? instance.constructor.name;
+}
