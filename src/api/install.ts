@@ -6,6 +6,8 @@ import { Description } from './description.ts';
 import { DistinctCounts } from './distinct-counts.ts';
 import { DoubleRDDFunctions } from './double-rdd-functions.ts';
 import { Folds } from './folds.ts';
+import { InputFunctions } from './input.ts';
+import { InputSplits } from './input-splits.ts';
 import { Persistence } from './persistence.ts';
 import { JobFunctions } from './run-job.ts';
 import { Sampling } from './sampling.ts';
@@ -25,6 +27,7 @@ declare module '../rdd/rdd.ts' {
   interface RDD<T> extends DistinctCounts {}
   interface RDD<T> extends Description {}
   interface RDD<T> extends Folds {}
+  interface RDD<T> extends InputSplits {}
   interface RDD<T> extends Persistence {}
   interface RDD<T> extends Transformations {}
   interface RDD<T> {
@@ -35,6 +38,7 @@ declare module '../rdd/rdd.ts' {
 }
 
 declare module './spark-context.ts' {
+  interface SparkContext extends InputFunctions {}
   interface SparkContext extends JobFunctions {}
   interface SparkContext extends SharedVariableFunctions {}
   interface SparkContext extends SourceFunctions {}
@@ -47,9 +51,11 @@ install(RDD, Sampling);
 install(RDD, DistinctCounts);
 install(RDD, Description);
 install(RDD, Folds);
+install(RDD, InputSplits);
 install(RDD, Persistence);
 install(RDD, Transformations);
 
+install(SparkContext, InputFunctions);
 install(SparkContext, JobFunctions);
 install(SparkContext, SharedVariableFunctions);
 install(SparkContext, SourceFunctions);

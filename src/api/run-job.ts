@@ -5,6 +5,7 @@ import type { PullIterator } from '../base/iterators.ts';
 import { STDERR } from '../base/output.ts';
 import type { Value } from '../base/types.ts';
 import { currentCallSite } from '../rdd/call-site.ts';
+import { HadoopRDD } from '../rdd/hadoop-rdd.ts';
 import { ancestorsFirst } from '../rdd/lineage.ts';
 import { call } from '../rdd/operators/actions.ts';
 import type { Operation } from '../rdd/operators/operator.ts';
@@ -65,7 +66,8 @@ export function submitJob(
   partitions: readonly number[],
   resultsFor: (monitor: JobMonitor) => JobResults,
 ): void {
-  if (ancestorsFirst(rdd).some(({ owner }) => owner !== sc)) {
+  const lineage = ancestorsFirst(rdd);
+  if (lineage.some(({ owner }) => owner !== sc)) {
     throw badArgument('Every RDD of a job', 'from the same SparkContext', rdd);
   }
   sc.cleaner.sweep();
@@ -84,6 +86,7 @@ export function submitJob(
     throw error;
   } finally {
     sc.cleaner.jobEnded(monitor.record.milliseconds);
+    for (const each of lineage) if (each instanceof HadoopRDD) each.reportSkippedRecords();
   }
 }
 

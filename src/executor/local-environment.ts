@@ -2,6 +2,9 @@ import { join } from 'node:path';
 import { Configuration } from '../base/configuration.ts';
 import { privateDirectory, removeTree } from '../base/scratch.ts';
 import type { Closure } from '../closure/closure.ts';
+import { type InputFormat, warnIfChanged } from '../io/formats/input-format.ts';
+import type { RecordReader } from '../io/record-reader.ts';
+import type { FileSplit } from '../io/splits.ts';
 import { broadcastIsGone } from '../rdd/broadcast.ts';
 import { TaskContext } from '../rdd/task-context.ts';
 import type { ShuffleBlock, TaskEnvironment } from '../rdd/task-environment.ts';
@@ -54,6 +57,11 @@ export class LocalEnvironment implements TaskEnvironment {
     this.memory.endTask();
     if (this.temporaryFiles > 0) removeTree(temporaryFolder(this.setup.scratch, this.setup.executorId));
     this.temporaryFiles = 0;
+  }
+
+  openInput<K, V>(format: InputFormat<K, V>, split: FileSplit, hadoopConf: Configuration): RecordReader<K, V> {
+    warnIfChanged(split, hadoopConf);
+    return format.getRecordReader(split, hadoopConf);
   }
 
   temporaryFile(): string {

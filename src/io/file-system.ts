@@ -23,6 +23,8 @@ export interface FileStatus {
   readonly modificationTime: number;
   /** What is neither file nor directory: a pipe or device, or a listed name that leads nowhere, like a broken link. */
   readonly special?: 'stream' | 'unreachable';
+  /** The same for every path that leads to one directory, where links make that possible. */
+  readonly identity?: string;
 }
 
 export interface BlockLocation {

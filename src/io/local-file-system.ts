@@ -22,7 +22,8 @@ export class LocalFileSystem implements FileSystem {
       blockSize: this.blockSize,
       modificationTime: stats.mtimeMs,
     };
-    return isDirectory || stats.isFile() ? status : { ...status, special: 'stream' };
+    if (isDirectory) return { ...status, identity: `${stats.dev}:${stats.ino}` };
+    return stats.isFile() ? status : { ...status, special: 'stream' };
   }
 
   list(path: string): FileStatus[] {

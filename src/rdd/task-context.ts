@@ -1,4 +1,7 @@
+import type { Configuration } from '../base/configuration.ts';
 import { TaskMetrics } from '../base/metrics.ts';
+import type { InputFormat } from '../io/formats/input-format.ts';
+import type { RecordReader } from '../io/record-reader.ts';
 import { travelsByName } from '../serializer/registry.ts';
 import type { TaskEnvironment } from './task-environment.ts';
 
@@ -14,6 +17,10 @@ export interface TaskIdentity {
 /** The file that a task is reading. */
 export interface TaskInput {
   readonly path: string;
+  /** `reader.position()` is the offset of the record in flight, and `format.locate` turns that into a line. */
+  readonly reader: RecordReader<unknown, unknown>;
+  readonly format: InputFormat<unknown, unknown>;
+  readonly conf: Configuration;
 }
 
 /** Thrown inside a task that the driver has cancelled. */

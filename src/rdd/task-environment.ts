@@ -1,5 +1,8 @@
 import type { Configuration } from '../base/configuration.ts';
 import type { TaskMemory } from '../base/memory.ts';
+import type { InputFormat } from '../io/formats/input-format.ts';
+import type { RecordReader } from '../io/record-reader.ts';
+import type { FileSplit } from '../io/splits.ts';
 import type { BlockStore } from '../storage/block-store.ts';
 
 /** Some of the records that one map task wrote for one reduce partition. */
@@ -14,6 +17,9 @@ export interface TaskEnvironment {
   readonly conf: Configuration;
   readonly memory: TaskMemory;
   readonly blocks: BlockStore;
+
+  /** Opens a reader for one split, with a warning if its file has changed since it was listed. */
+  openInput<K, V>(format: InputFormat<K, V>, split: FileSplit, hadoopConf: Configuration): RecordReader<K, V>;
 
   /** A fresh path for a private temporary file, which is removed when the task ends. */
   temporaryFile(): string;

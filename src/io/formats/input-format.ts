@@ -1,0 +1,60 @@
+import type { Configuration } from '../../base/configuration.ts';
+import { log } from '../../base/log.ts';
+import { codecFor } from '../codecs/codecs.ts';
+import type { FileStatus } from '../file-system.ts';
+import { fileSystemFor } from '../file-systems.ts';
+import type { Listing } from '../listing.ts';
+import { displayPath } from '../path.ts';
+import type { RecordReader, SourceLine } from '../record-reader.ts';
+import { type FileSplit, MIN_SPLIT_SIZE_KEY, planSplits, type SplitPlan, type SplitRules } from '../splits.ts';
+
+/** What the job, and not the format, decides about splits. */
+export type SplitRequest = Pick<SplitRules, 'minPartitions' | 'ignoreEmptySplits'>;
+
+/**
+ * A kind of file: how the driver cuts it into splits, and how a task turns one split into `[key, value]` records.
+ * It travels to the tasks, so its fields are data. Wherever it takes a `conf`, that is Hadoop's.
+ */
+export abstract class InputFormat<K, V> {
+  /** Never set. It keeps the type of the records in the published declarations. */
+  declare readonly recordType?: [K, V];
+
+  /** @internal */
+  getSplits(listing: Listing, request: SplitRequest, conf: Configuration): SplitPlan {
+    return planSplits(listing, {
+      ...request,
+      minSize: minSplitSize(conf),
+      whyUnsplittable: file => this.whyUnsplittable(file),
+      blockLocations: file => fileSystemFor(file.path, conf).blockLocations(file),
+    });
+  }
+
+  /** @internal Why a task cannot start in the middle of this file, if it cannot. */
+  whyUnsplittable(file: FileStatus): string | undefined {
+    const codec = codecFor(file.path);
+    return codec && !codec.splittable ? `${codec.name} data can be read only from its start` : undefined;
+  }
+
+  /** @internal */
+  abstract getRecordReader(split: FileSplit, conf: Configuration): RecordReader<K, V>;
+
+  /** @internal The lines on which the records at `offsets` begin. A format that has no lines finds none. */
+  locate(_path: string, offsets: readonly number[], _conf: Configuration): (SourceLine | undefined)[] {
+    return offsets.map(() => undefined);
+  }
+}
+
+export function minSplitSize(conf: Configuration): number {
+  return Math.max(1, conf.getBytes(MIN_SPLIT_SIZE_KEY, 1));
+}
+
+/** Warns if the file of a split is no longer the one from which the splits were worked out. */
+export function warnIfChanged({ path, listed }: FileSplit, conf: Configuration): void {
+  const now = fileSystemFor(path, conf).status(path);
+  if (!now || (now.length === listed.length && now.modificationTime === listed.modificationTime)) return;
+  log.warn(
+    'HadoopRDD',
+    `${displayPath(path)} has changed since it was listed, so records may be missing or cut. An RDD keeps its ` +
+      'first splits: make it again to read the file as it is now.',
+  );
+}

@@ -1,0 +1,37 @@
+import type { Configuration } from '../../base/configuration.ts';
+import { invalidBytesWarning } from '../lines/encodings.ts';
+import { type LineOptions, MAX_LINE_LENGTH_KEY } from '../lines/line-reader.ts';
+import { locateLines } from '../lines/locate-lines.ts';
+import type { RecordReader, SourceLine } from '../record-reader.ts';
+import { bytesOfFile, bytesOfSplit, type SplitBytes } from '../split-bytes.ts';
+import type { FileSplit } from '../splits.ts';
+import { InputFormat } from './input-format.ts';
+
+/** V8's strings end at 512 MiB, and a buffer that holds a line may be twice as long as the line. */
+const LONGEST_LINE = 256 * 2 ** 20;
+
+/** A format whose records are made of lines, and keyed by the byte offset at which they begin. */
+export abstract class LineInputFormat<V> extends InputFormat<number, V> {
+  constructor(private readonly encoding: string | undefined) {
+    super();
+  }
+
+  /** @internal */
+  override getRecordReader(split: FileSplit, conf: Configuration): RecordReader<number, V> {
+    return this.readRecords(bytesOfSplit(split, conf), conf);
+  }
+
+  /** @internal As `getRecordReader`, wherever the bytes come from. */
+  abstract readRecords(bytes: SplitBytes, conf: Configuration): RecordReader<number, V>;
+
+  /** @internal */
+  override locate(path: string, offsets: readonly number[], conf: Configuration): (SourceLine | undefined)[] {
+    return locateLines(bytesOfFile(path, conf), this.lineOptions(path, conf), offsets);
+  }
+
+  /** @internal */
+  protected lineOptions(path: string, conf: Configuration): LineOptions {
+    const maxLineLength = Math.min(conf.getBytes(MAX_LINE_LENGTH_KEY, 64 * 2 ** 20), LONGEST_LINE);
+    return { encoding: this.encoding, maxLineLength, onInvalid: invalidBytesWarning(path) };
+  }
+}

@@ -1,0 +1,95 @@
+import { constants } from 'node:buffer';
+import type { Configuration } from '../../base/configuration.ts';
+import { UserError } from '../../base/errors.ts';
+import { END, type End } from '../../base/iterators.ts';
+import { formatBytes } from '../../base/text.ts';
+import { travelsByName } from '../../serializer/registry.ts';
+import { fileSystemFor } from '../file-systems.ts';
+import { encodingNamed, invalidBytesWarning, withByteOrder } from '../lines/encodings.ts';
+import { displayPath } from '../path.ts';
+import { type RecordPosition, RecordReader } from '../record-reader.ts';
+import { bytesOfFile, readFully, type SplitBytes } from '../split-bytes.ts';
+import type { FileSplit } from '../splits.ts';
+import { InputFormat } from './input-format.ts';
+
+const LARGEST_BINARY_FILE = 2 ** 31 - 1;
+
+/** A record to a file: `[path, text]`. A compressed file is decompressed. */
+export class WholeTextFileInputFormat extends InputFormat<string, string> {
+  constructor(private readonly encoding: string | undefined) {
+    super();
+  }
+
+  override getRecordReader(split: FileSplit, conf: Configuration): RecordReader<string, string> {
+    return new WholeFileReader(bytesOfFile(split.path, conf), split.length, constants.MAX_STRING_LENGTH, content => {
+      const encoding = withByteOrder(encodingNamed(this.encoding), () => content.subarray(0, 2));
+      const warn = invalidBytesWarning(split.path);
+      return encoding.isPlain(content) ? encoding.units(content) : encoding.decode(content, () => warn(encoding.name));
+    });
+  }
+}
+
+/** A record to a file: `[path, bytes]`, just as they are stored. */
+export class BinaryFileInputFormat extends InputFormat<string, Buffer> {
+  override getRecordReader({ path, length }: FileSplit, conf: Configuration): RecordReader<string, Buffer> {
+    const fs = fileSystemFor(path, conf);
+    const bytes: SplitBytes = { path, start: 0, end: length, open: position => fs.open(path, position) };
+    return new WholeFileReader(bytes, length, LARGEST_BINARY_FILE, content => content);
+  }
+}
+
+travelsByName('WholeTextFileInputFormat', WholeTextFileInputFormat);
+travelsByName('BinaryFileInputFormat', BinaryFileInputFormat);
+
+class WholeFileReader<V> extends RecordReader<string, V> {
+  private pulls = 0;
+  private length = 0;
+
+  constructor(
+    private readonly bytes: SplitBytes,
+    private readonly listedLength: number,
+    private readonly limit: number,
+    private readonly convert: (content: Buffer) => V,
+  ) {
+    super();
+  }
+
+  pull(): [string, V] | End {
+    return this.pulls++ === 0 ? [this.bytes.path, this.convert(this.readAll())] : END;
+  }
+
+  position(): RecordPosition | undefined {
+    return this.pulls === 1 ? { path: this.bytes.path, offset: 0 } : undefined;
+  }
+
+  get bytesRead(): number {
+    return this.bytes.compressedBytesRead ?? this.length;
+  }
+
+  /** The file is open only during `pull`. */
+  close(): void {}
+
+  private readAll(): Buffer {
+    if (this.listedLength > this.limit) throw this.tooLarge();
+    const source = this.bytes.open(0);
+    try {
+      const parts: Buffer[] = [];
+      // One byte more than is expected, so that a short read shows the end.
+      for (let size = this.listedLength + 1; ; size = Math.min(4 * size, 2 ** 24)) {
+        const part = Buffer.alloc(Math.min(size, this.limit));
+        const count = readFully(source, part);
+        parts.push(part.subarray(0, count));
+        this.length += count;
+        if (this.length > this.limit) throw this.tooLarge();
+        if (count < part.length) return parts.length === 1 ? parts[0] : Buffer.concat(parts);
+      }
+    } finally {
+      source.close();
+    }
+  }
+
+  private tooLarge(): UserError {
+    const message = `${displayPath(this.bytes.path)} is too large for one record: the limit is ${formatBytes(this.limit)}.`;
+    return new UserError('FILE_TOO_LARGE', message, { hint: 'Read it a line at a time, with sc.textFile.' });
+  }
+}

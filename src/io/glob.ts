@@ -1,0 +1,112 @@
+// Hadoop's globs: `*`, `?`, `[a-c]`, `[^a]` or `[!a]`, `{a,b}`, and `\` before a character that is meant as it
+// stands. A wildcard never crosses a slash, so `**` is no more than `*`.
+import type { Configuration } from '../base/configuration.ts';
+import { UserError } from '../base/errors.ts';
+import { redact } from '../base/secrets.ts';
+import type { FileStatus, FileSystem } from './file-system.ts';
+import { fileSystemFor } from './file-systems.ts';
+import { joinPath, parsePath, pathName, qualify } from './path.ts';
+
+/** An escaped character, a character class, or any one character. */
+const TOKEN = /\\.|\[(?:\\.|[^\]\\])*\]|./gsu;
+
+export const LITERAL_NAME_HINT = 'To read a name just as it is written, put it in an array: sc.textFile([name]).';
+
+function tokensOf(pattern: string): string[] {
+  return pattern.match(TOKEN) ?? [];
+}
+
+export function hasWildcard(pattern: string): boolean {
+  return tokensOf(pattern).some(token => '*?[{'.includes(token[0]));
+}
+
+/** Splits `a.txt,{b,c}.txt` at the commas outside braces. */
+export function splitAtCommas(list: string): string[] {
+  const parts = [''];
+  let depth = 0;
+  for (const token of tokensOf(list)) {
+    if (token === '{') depth++;
+    if (token === '}' && depth > 0) depth--;
+    if (token === ',' && depth === 0) parts.push('');
+    else parts[parts.length - 1] += token;
+  }
+  return parts;
+}
+
+/** What matches a pattern, in name order. */
+export function globStatus(pattern: string, conf: Configuration, workingDirectory: string): FileStatus[] {
+  const matches = new Map<string, FileStatus>();
+  for (const alternative of expandBracesWithSlashes(pattern)) {
+    const path = qualify(alternative, conf, workingDirectory.replace(/[\\*?[{}]/g, '\\$&'));
+    const { pathname } = parsePath(path);
+    const root = `${path.slice(0, -pathname.length)}/`;
+    const names = pathname.split('/').filter(Boolean);
+    for (const match of walk(fileSystemFor(path, conf), root, names)) matches.set(match.path, match);
+  }
+  return [...matches.values()].sort((a, b) => (a.path < b.path ? -1 : 1));
+}
+
+/** Only a name with a wildcard needs its directory listed. */
+function walk(fs: FileSystem, directory: string, names: string[]): FileStatus[] {
+  const wild = names.findIndex(hasWildcard);
+  const plain = names.slice(0, wild < 0 ? names.length : wild).map(name => name.replace(/\\(.)/gsu, '$1'));
+  const reached = fs.status(plain.length > 0 ? joinPath(directory, ...plain) : directory);
+  if (wild < 0) return reached ? [reached] : [];
+  const matcher = toRegExp(names[wild]);
+  const matches = reached?.isDirectory ? fs.list(reached.path).filter(({ path }) => matcher.test(pathName(path))) : [];
+  const rest = names.slice(wild + 1);
+  if (rest.length === 0) return matches;
+  return matches.flatMap(match => (match.isDirectory ? walk(fs, match.path, rest) : []));
+}
+
+/** `{a/b,c}.txt` cannot be matched a name at a time, so it becomes `a/b.txt` and `c.txt`. */
+function expandBracesWithSlashes(pattern: string): string[] {
+  const tokens = tokensOf(pattern);
+  for (let i = 0, depth = 0, open = 0; i < tokens.length; i++) {
+    if (tokens[i] === '{' && depth++ === 0) open = i;
+    if (tokens[i] !== '}' || depth === 0 || --depth > 0) continue;
+    const [before, inside, after] = [tokens.slice(0, open), tokens.slice(open + 1, i), tokens.slice(i + 1)];
+    if (!inside.includes('/')) continue;
+    return splitAtCommas(inside.join('')).flatMap(choice =>
+      expandBracesWithSlashes(before.join('') + choice + after.join('')),
+    );
+  }
+  return [pattern];
+}
+
+function toRegExp(name: string): RegExp {
+  let depth = 0;
+  const translate = (token: string): string => {
+    if (token === '*') return '.*';
+    if (token === '?') return '.';
+    if (token === '[') throw badPattern(name, 'a [ is never closed');
+    if (token[0] === '[') return characterClass(token);
+    if (token === '{' || (token === '}' && depth > 0)) {
+      depth += token === '{' ? 1 : -1;
+      return token === '{' ? '(?:' : ')';
+    }
+    return token === ',' && depth > 0 ? '|' : literal(token);
+  };
+  const source = tokensOf(name).map(translate).join('');
+  if (depth > 0) throw badPattern(name, 'a { is never closed');
+  try {
+    return new RegExp(`^${source.replace(/(\.\*)+/g, '.*')}$`, 'su');
+  } catch {
+    throw badPattern(name, 'a range in [ ] runs backwards');
+  }
+}
+
+function characterClass(token: string): string {
+  const isNegated = token[1] === '^' || token[1] === '!';
+  const members = token.slice(isNegated ? 2 : 1, -1).replace(/\\.|[^-]/gsu, literal);
+  return `[${isNegated ? '^' : ''}${members}]`;
+}
+
+function literal(token: string): string {
+  const character = [...token].at(-1) as string;
+  return `\\u{${character.codePointAt(0)?.toString(16)}}`;
+}
+
+function badPattern(name: string, reason: string): UserError {
+  return new UserError('BAD_PATH', `${redact(name)} is not a valid glob: ${reason}.`, { hint: LITERAL_NAME_HINT });
+}

@@ -1,0 +1,144 @@
+import { isAscii, isUtf8, transcode } from 'node:buffer';
+import { badArgument } from '../../base/arguments.ts';
+import { loadLibrary } from '../../base/installation.ts';
+import { log } from '../../base/log.ts';
+import { displayPath } from '../path.ts';
+
+type Iconv = typeof import('iconv-lite');
+
+/** How the bytes of a file stand for text. */
+export interface Encoding {
+  readonly name: string;
+  /** The bytes in a code unit. */
+  readonly unitSize: 1 | 2;
+  /**
+   * The bytes as a string with one character to a code unit. An index in it gives a byte offset, and the units of
+   * a delimiter never match in the middle of a character.
+   */
+  units(bytes: Buffer): string;
+  /** Whether `units(bytes)` is the text already. */
+  isPlain(bytes: Buffer): boolean;
+  /** Whether `units` gives the right answer for the bytes that follow this one, knowing nothing before them. */
+  canStartAfter(byte: number): boolean;
+  decode(bytes: Buffer, onInvalid: () => void): string;
+  encode(text: string): Buffer;
+}
+
+/** Added to the units that continue a character, where their bytes alone do not show it. */
+export const CONTINUATION = 0x100;
+
+const UTF_8: Encoding = {
+  name: 'UTF-8',
+  unitSize: 1,
+  units: bytes => bytes.toString('latin1'),
+  isPlain: isAscii,
+  canStartAfter: () => true,
+  encode: text => Buffer.from(text),
+  decode(bytes, onInvalid) {
+    if (!isUtf8(bytes)) onInvalid();
+    // On all but short texts this is several times as fast as `toString`, but it throws on invalid bytes.
+    else if (bytes.length > 1024) return transcode(bytes, 'utf8', 'utf16le').toString('utf16le');
+    return bytes.toString();
+  },
+};
+
+const LONE_SURROGATE = /\p{Surrogate}/gu;
+
+function utf16(name: string, toLittleEndian: (bytes: Buffer) => Buffer): Encoding {
+  const units = (bytes: Buffer): string => toLittleEndian(bytes.subarray(0, bytes.length & ~1)).toString('utf16le');
+  return {
+    name,
+    unitSize: 2,
+    units,
+    isPlain: () => false,
+    canStartAfter: () => true,
+    encode: text => toLittleEndian(Buffer.from(text, 'utf16le')),
+    decode(bytes, onInvalid) {
+      // Half a unit at the end is as invalid as half a surrogate pair.
+      return (units(bytes) + (bytes.length % 2 ? '\ud800' : '')).replace(LONE_SURROGATE, () => {
+        onInvalid();
+        return '\ufffd';
+      });
+    },
+  };
+}
+
+const UTF_16LE = utf16('UTF-16LE', bytes => bytes);
+const UTF_16BE = utf16('UTF-16BE', bytes => Buffer.from(bytes).swap16());
+
+/** The encodings from before Unicode, in which a character is one byte, or a lead byte and up to three more. */
+function legacy(name: string, iconv: Iconv): Encoding {
+  const isIncomplete = (...bytes: number[]): boolean => iconv.getDecoder(name).write(Buffer.from(bytes)) === '';
+  const isLead = Array.from({ length: 256 }, (_, byte) => isIncomplete(byte));
+  const isMultiByte = isLead.includes(true);
+  const hasFourBytes = isIncomplete(0x81, 0x30); // GB18030
+  const hasThreeBytes = isIncomplete(0x8f, 0xb0); // EUC-JP
+  // The bytes below the digits, line breaks among them, never continue a character.
+  const standsAlone = (byte: number): boolean => byte < 0x30;
+
+  function markContinuations(bytes: Buffer): string {
+    const units = Buffer.from(bytes.toString('latin1'), 'utf16le');
+    for (let i = 0; i < bytes.length; ) {
+      const lead = bytes[i++];
+      if (!isLead[lead]) continue;
+      const more = bytes[i] < 0x40 ? (hasFourBytes ? 3 : 0) : hasThreeBytes && lead === 0x8f ? 2 : 1;
+      const end = Math.min(i + more, bytes.length);
+      while (i < end && !standsAlone(bytes[i])) units[2 * i++ + 1] = CONTINUATION >> 8;
+    }
+    return units.toString('utf16le');
+  }
+
+  return {
+    name,
+    unitSize: 1,
+    units: isMultiByte ? markContinuations : UTF_8.units,
+    isPlain: () => false,
+    canStartAfter: byte => !isMultiByte || standsAlone(byte),
+    encode: text => iconv.encode(text, name),
+    decode(bytes, onInvalid) {
+      const text = iconv.decode(bytes, name, { stripBOM: false });
+      if (text.includes('\ufffd')) onInvalid();
+      return text;
+    },
+  };
+}
+
+const legacyEncodings = new Map<string, Encoding>();
+
+/** The encoding of a usual label, such as `gbk` or `Shift_JIS`. */
+export function encodingNamed(label = 'utf-8'): Encoding {
+  const key = String(label)
+    .toLowerCase()
+    .replace(/[^a-z\d]/g, '');
+  if (key === 'utf8' || key === 'utf8sig') return UTF_8;
+  if (key === 'utf16' || key === 'utf16le' || key === 'ucs2') return UTF_16LE;
+  if (key === 'utf16be') return UTF_16BE;
+  const iconv = loadLibrary<Iconv>('iconv-lite');
+  // The library also has UTF-7, UTF-32 and Base64, in which a line break is not the byte 10.
+  if (!iconv.encodingExists(key) || /utf|ucs|cesu|base64|hex/.test(key)) {
+    throw badArgument('The encoding', 'a label such as utf-8, utf-16le, gbk, shift_jis or windows-1252', label);
+  }
+  if (!legacyEncodings.has(key)) legacyEncodings.set(key, legacy(label, iconv));
+  return legacyEncodings.get(key) as Encoding;
+}
+
+/** In UTF-16 a byte-order mark at the head of the file has the last word. */
+export function withByteOrder(encoding: Encoding, firstTwoBytes: () => Buffer): Encoding {
+  if (encoding.unitSize === 1) return encoding;
+  const mark = firstTwoBytes().toString('hex');
+  return mark === 'fffe' ? UTF_16LE : mark === 'feff' ? UTF_16BE : encoding;
+}
+
+/** A function that warns, the first time that it is called, of bytes in a file that could not be decoded. */
+export function invalidBytesWarning(path: string): (encoding: string) => void {
+  let hasWarned = false;
+  return encoding => {
+    if (hasWarned) return;
+    hasWarned = true;
+    log.warn(
+      'LineRecordReader',
+      `${displayPath(path)} has bytes that are not valid ${encoding}; they were read as \ufffd. If it is text in ` +
+        'another encoding, give the encoding option, such as { encoding: "windows-1252" }, "gbk" or "utf-16le".',
+    );
+  };
+}

@@ -1,0 +1,145 @@
+import type { Configuration } from '../base/configuration.ts';
+import { UserError } from '../base/errors.ts';
+import { log } from '../base/log.ts';
+import { redact } from '../base/secrets.ts';
+import type { FileStatus } from './file-system.ts';
+import { fileSystemFor } from './file-systems.ts';
+import { globStatus, hasWildcard, LITERAL_NAME_HINT, splitAtCommas } from './glob.ts';
+import { displayPath, pathName, qualify } from './path.ts';
+
+const RECURSIVE = 'mapreduce.input.fileinputformat.input.dir.recursive';
+const IGNORE_SUBDIRECTORIES = 'mapreduce.input.fileinputformat.input.dir.nonrecursive.ignore.subdirs';
+export const STANDARD_INPUT = 'file:/dev/stdin';
+
+/** What the user asked to read. */
+export interface InputPaths {
+  /** A string is Hadoop's comma list of globs; an array holds literal names. */
+  readonly paths: string | readonly string[];
+  /** Where the user was when they named the paths. */
+  readonly workingDirectory: string;
+}
+
+/** Why a file is not read, in words that can follow "skipped: ". */
+export const SKIP_REASONS = {
+  hidden: 'its name starts with "_" or ".", which Hadoop treats as hidden',
+  empty: 'it is empty',
+  directory: 'it is a directory inside the input',
+  loop: 'it links back to a directory above it',
+  stream: 'it is a pipe, a socket or a device',
+  unreachable: 'it is a broken link, or its name is not valid UTF-8',
+} as const;
+
+export interface SkippedFile {
+  readonly path: string;
+  readonly reason: keyof typeof SKIP_REASONS;
+}
+
+export interface Listing {
+  readonly files: readonly FileStatus[];
+  readonly skipped: readonly SkippedFile[];
+}
+
+/** Gives the file that tasks can read in place of one that the user named: a copy if it is a pipe, else itself. */
+export type MakeRereadable = (file: FileStatus) => FileStatus;
+
+/** Finds the files of an input, as Hadoop's `FileInputFormat.listStatus` does. `conf` is Hadoop's. */
+export function listInput(input: InputPaths, conf: Configuration, makeRereadable: MakeRereadable): Listing {
+  const lister = new Lister(conf, input.workingDirectory, makeRereadable);
+  if (typeof input.paths !== 'string') for (const name of input.paths) lister.addLiteral(name);
+  else for (const pattern of splitAtCommas(input.paths)) lister.addPattern(pattern, input.paths);
+  log.info('FileInputFormat', `Total input files to process : ${lister.files.length}`);
+  return { files: lister.files, skipped: lister.skipped };
+}
+
+function isHidden({ path }: FileStatus): boolean {
+  return /^[_.]/.test(pathName(path));
+}
+
+class Lister {
+  readonly files: FileStatus[] = [];
+  readonly skipped: SkippedFile[] = [];
+
+  constructor(
+    private readonly conf: Configuration,
+    private readonly workingDirectory: string,
+    private readonly makeRereadable: MakeRereadable,
+  ) {}
+
+  addLiteral(name: string): void {
+    const status = this.statusOf(name);
+    if (!status) throw this.notFound(name);
+    this.addNamed(status);
+  }
+
+  addPattern(pattern: string, wholeList: string): void {
+    if (pattern === '' && wholeList !== '') {
+      throw new UserError('BAD_PATH', `The list of paths "${redact(wholeList)}" has a comma too many.`);
+    }
+    const matches = globStatus(pattern === '-' ? STANDARD_INPUT : pattern, this.conf, this.workingDirectory);
+    if (matches.length === 0) throw this.notFound(pattern, wholeList);
+    if (matches.every(isHidden)) {
+      const message = `${displayPath(matches[0].path)} is not read: ${SKIP_REASONS.hidden}.`;
+      throw new UserError('PATH_NOT_FOUND', message, { hint: LITERAL_NAME_HINT });
+    }
+    if (/[[{]/.test(pattern) && this.statusOf(pattern)) {
+      log.warn('FileInputFormat', `${redact(pattern)} exists, but was taken for a glob. ${LITERAL_NAME_HINT}`);
+    }
+    if (hasWildcard(pattern)) for (const match of matches) this.addFound(match, []);
+    else this.addNamed(matches[0]);
+  }
+
+  private addNamed(status: FileStatus): void {
+    if (status.isDirectory) this.addDirectory(status, []);
+    else this.files.push(this.makeRereadable(status));
+  }
+
+  /** Adds what a glob matched, or what lies in the last of the directories `above`. */
+  private addFound(status: FileStatus, above: FileStatus[]): void {
+    if (isHidden(status)) this.skip(status, 'hidden');
+    else if (status.special) this.skipAndWarn(status, status.special);
+    else if (!status.isDirectory) this.files.push(status);
+    else if (above.length === 0 || this.conf.getBoolean(RECURSIVE, false)) this.addDirectory(status, above);
+    else if (this.conf.getBoolean(IGNORE_SUBDIRECTORIES, false)) this.skip(status, 'directory');
+    else {
+      throw new UserError('NOT_A_FILE', `Not a file: ${displayPath(status.path)} is a directory inside the input.`, {
+        hint: `Pick files with a glob, or read every level with --conf spark.hadoop.${RECURSIVE}=true`,
+      });
+    }
+  }
+
+  private addDirectory(directory: FileStatus, above: FileStatus[]): void {
+    const { path, identity } = directory;
+    const chain = [...above, directory];
+    if (identity && above.some(other => other.identity === identity)) this.skipAndWarn(directory, 'loop');
+    else for (const entry of fileSystemFor(path, this.conf).list(path)) this.addFound(entry, chain);
+  }
+
+  private skip({ path }: FileStatus, reason: SkippedFile['reason']): void {
+    this.skipped.push({ path, reason });
+  }
+
+  private skipAndWarn(status: FileStatus, reason: SkippedFile['reason']): void {
+    this.skip(status, reason);
+    log.warn('FileInputFormat', `${displayPath(status.path)} is not read: ${SKIP_REASONS[reason]}.`);
+  }
+
+  private statusOf(name: string): FileStatus | undefined {
+    const path = qualify(name, this.conf, this.workingDirectory);
+    return fileSystemFor(path, this.conf).status(path);
+  }
+
+  /** `wholeList` is absent for a literal name. */
+  private notFound(name: string, wholeList?: string): UserError {
+    const path = redact(qualify(name, this.conf, this.workingDirectory));
+    const isGlob = wholeList !== undefined && hasWildcard(name);
+    const message = isGlob ? `Input pattern ${path} matches 0 files.` : `Input path does not exist: ${path}`;
+    return new UserError('PATH_NOT_FOUND', message, { hint: this.likelyMistake(name, wholeList) });
+  }
+
+  private likelyMistake(name: string, wholeList?: string): string | undefined {
+    if (wholeList && (this.statusOf(name) || this.statusOf(wholeList))) return LITERAL_NAME_HINT;
+    if (name !== name.trim()) return 'Spaces around a name count as part of it, also after a comma.';
+    if (name.startsWith('~')) return 'Only a Unix shell knows "~". Start the path with os.homedir().';
+    return undefined;
+  }
+}

@@ -1,0 +1,34 @@
+import { PullIterator } from '../base/iterators.ts';
+
+/** Where a record begins. In a compressed file the offset counts decompressed bytes. */
+export interface RecordPosition {
+  readonly path: string;
+  readonly offset: number;
+}
+
+/** A line of a file, counted from 1. */
+export interface SourceLine {
+  readonly line: number;
+  readonly text: string;
+}
+
+/** The records that were left out under `badRecords: "skip"`: how many, and where the first few are. */
+export interface SkippedRecords {
+  count: number;
+  readonly first: RecordPosition[];
+}
+
+/** Reads the records of one split, as `[key, value]`. Unlike Hadoop's, it hands out a fresh pair every time. */
+export abstract class RecordReader<K, V> extends PullIterator<[K, V]> {
+  /** The record that was last pulled. Undefined before the first and after the last. */
+  abstract position(): RecordPosition | undefined;
+
+  /** How much of the file has been read so far. */
+  abstract get bytesRead(): number;
+
+  abstract close(): void;
+
+  get skipped(): SkippedRecords | undefined {
+    return undefined;
+  }
+}
