@@ -5,6 +5,7 @@ export type { Configuration } from './base/configuration.ts';
 export { UserError } from './base/errors.ts';
 export type { PullIterator } from './base/iterators.ts';
 export type { Comparator, Pair, Value } from './base/types.ts';
+export type { Explanation, ExplanationData } from './explain/explanation.ts';
 export type { CollectionAccumulator, DoubleAccumulator, LongAccumulator } from './rdd/accumulator.ts';
 export type { Broadcast } from './rdd/broadcast.ts';
 export type { Partition } from './rdd/rdd.ts';

@@ -5,6 +5,7 @@ import { Combinations } from './combinations.ts';
 import { Description } from './description.ts';
 import { DistinctCounts } from './distinct-counts.ts';
 import { DoubleRDDFunctions } from './double-rdd-functions.ts';
+import { Explaining, SplitExplaining } from './explaining.ts';
 import { Folds } from './folds.ts';
 import { InputFunctions } from './input.ts';
 import { InputSplits } from './input-splits.ts';
@@ -26,6 +27,7 @@ declare module '../rdd/rdd.ts' {
   interface RDD<T> extends Sampling {}
   interface RDD<T> extends DistinctCounts {}
   interface RDD<T> extends Description {}
+  interface RDD<T> extends Explaining {}
   interface RDD<T> extends Folds {}
   interface RDD<T> extends InputSplits {}
   interface RDD<T> extends Persistence {}
@@ -42,6 +44,7 @@ declare module './spark-context.ts' {
   interface SparkContext extends JobFunctions {}
   interface SparkContext extends SharedVariableFunctions {}
   interface SparkContext extends SourceFunctions {}
+  interface SparkContext extends SplitExplaining {}
 }
 
 install(RDD, Actions);
@@ -50,6 +53,7 @@ install(RDD, DoubleRDDFunctions);
 install(RDD, Sampling);
 install(RDD, DistinctCounts);
 install(RDD, Description);
+install(RDD, Explaining);
 install(RDD, Folds);
 install(RDD, InputSplits);
 install(RDD, Persistence);
@@ -59,6 +63,7 @@ install(SparkContext, InputFunctions);
 install(SparkContext, JobFunctions);
 install(SparkContext, SharedVariableFunctions);
 install(SparkContext, SourceFunctions);
+install(SparkContext, SplitExplaining);
 
 for (const name of ['context', 'sparkContext']) {
   Object.defineProperty(RDD.prototype, name, {

@@ -1,0 +1,81 @@
+import { formatCount, plural } from '../base/text.ts';
+import { HadoopRDD } from '../rdd/hadoop-rdd.ts';
+import { ancestorsFirst } from '../rdd/lineage.ts';
+import type { RDD } from '../rdd/rdd.ts';
+import { interruptibly } from '../scheduler/interrupts.ts';
+import type { JobHistory } from '../scheduler/job-history.ts';
+import { cacheAdvice, inputAdvice } from './advice.ts';
+import { type InputReport, reportInput } from './input-report.ts';
+import { inputView } from './input-view.ts';
+import { abridge, heading, paragraph, sections, stack } from './layout.ts';
+import { addLines } from './split-lines.ts';
+import { type RDDReport, reportRdd, reportStages, type StageReport, type Stored } from './stage-report.ts';
+import { label, stageView } from './stage-view.ts';
+
+/** All that an explanation knows, with nothing left out. */
+export interface ExplanationData {
+  version: 1;
+  inputs: InputReport[];
+  /** Parents first, in both. */
+  rdds: RDDReport[];
+  stages: StageReport[];
+  advice: string[];
+}
+
+/** How a job would run, as things stood when it was asked. It prints as tables. */
+export class Explanation {
+  readonly #data: ExplanationData;
+
+  /** @internal */
+  constructor(data: Omit<ExplanationData, 'version'>) {
+    this.#data = { version: 1, ...data };
+  }
+
+  /** The byte ranges of every input. */
+  get splits(): { path: string; start: number; length: number }[] {
+    return this.#data.inputs.flatMap(input => input.splits.map(({ path, start, length }) => ({ path, start, length })));
+  }
+
+  toJSON(): ExplanationData {
+    return this.#data;
+  }
+
+  /** The tables. Long ones show only their first and last rows. */
+  toString(): string {
+    const { inputs, rdds, stages, advice } = this.#data;
+    const byId = new Map(rdds.map(rdd => [rdd.id, rdd]));
+    const last = rdds.at(-1);
+    const more = (things: string) => (count: number) => `⋮ ${formatCount(count)} more ${things}`;
+    const tips = abridge(advice, tip => paragraph(tip, '- '), more('tips'));
+    const shuffles = stages.length > 1 ? plural(stages.length - 1, 'shuffle') : 'no shuffle';
+    return sections(
+      last && paragraph(`${label(last)} at ${last.callSite}: ${plural(stages.length, 'stage')}, ${shuffles}`),
+      ...abridge(inputs, inputView, more('inputs')),
+      ...abridge(stages, stage => stageView(stage, id => byId.get(id) as RDDReport), more('stages')),
+      tips.length > 0 && stack(heading('Advice'), ...tips),
+    );
+  }
+
+  /** @internal */
+  [Symbol.for('nodejs.util.inspect.custom')](): string {
+    return this.toString();
+  }
+}
+
+/** @internal Lists the inputs and walks the lineage. Only `lines` makes it read any data. */
+export function explainRdd(last: RDD<unknown>, stored: Stored, history: JobHistory, lines: boolean): Explanation {
+  const lineage = ancestorsFirst(last);
+  const rdds = lineage.map(rdd => reportRdd(rdd, stored));
+  const stages = reportStages(last, stored);
+  const readers = lineage.filter((rdd): rdd is HadoopRDD<unknown, unknown> => rdd instanceof HadoopRDD);
+  // A checkpointed reader has a parent, and no longer reads its files.
+  const inputs = readers
+    .filter(rdd => rdd.dependencies.length === 0)
+    .map(rdd => {
+      const input = { rddId: rdd.id, ...reportInput(rdd.name ?? `of ${rdd.callSite.method}`, rdd.plan) };
+      if (lines) interruptibly(() => addLines(input, rdd));
+      return input;
+    });
+  const advice = [...inputs.flatMap(inputAdvice), ...cacheAdvice(rdds, stages, history)];
+  return new Explanation({ inputs, rdds, stages, advice });
+}

@@ -1,0 +1,42 @@
+import { END } from '../base/iterators.ts';
+import { preview } from '../base/text.ts';
+import type { FileSplit } from '../io/splits.ts';
+import type { HadoopRDD } from '../rdd/hadoop-rdd.ts';
+import { type InputReport, type LineReport, rangesOf, type SplitReport } from './input-report.ts';
+
+type AnyHadoopRDD = HadoopRDD<unknown, unknown>;
+
+/** Reads every split here on the driver, with the reader that a task would use, and notes what it gives. */
+export function addLines(report: InputReport, rdd: AnyHadoopRDD): void {
+  const endsByFile = new Map<string, LineReport[]>();
+  for (const [index, { split }] of rangesOf(rdd.plan).entries()) {
+    const lines = readSplit(split, rdd);
+    report.splits[index].lines = lines;
+    const ends = endsByFile.get(split.path) ?? [];
+    if (lines.first && lines.last) ends.push(lines.first, lines.last);
+    endsByFile.set(split.path, ends);
+  }
+  for (const [path, ends] of endsByFile) {
+    const offsets = ends.map(({ offset }) => offset);
+    const found = rdd.inputFormat.locate(path, offsets, rdd.getJobConf());
+    for (const [index, end] of ends.entries()) Object.assign(end, found[index]);
+  }
+}
+
+function readSplit(split: FileSplit, rdd: AnyHadoopRDD): NonNullable<SplitReport['lines']> {
+  const reader = rdd.inputFormat.getRecordReader(split, rdd.getJobConf());
+  try {
+    const first = reader.pull();
+    if (first === END) return { count: 0 };
+    let [last, count] = [first, 1];
+    for (let record = reader.pull(); record !== END; record = reader.pull(), count++) last = record;
+    return { count, first: lineOf(first), last: lineOf(last) };
+  } finally {
+    reader.close();
+  }
+}
+
+/** Line formats key a record by its offset; the others have one record to a file. */
+function lineOf([key, value]: [unknown, unknown]): LineReport {
+  return { offset: typeof key === 'number' ? key : 0, text: preview(value) };
+}

@@ -1,0 +1,69 @@
+import { badArgument, MAX_PARTITIONS, requireInteger } from '../base/arguments.ts';
+import { Configuration } from '../base/configuration.ts';
+import type { FileStatus } from '../io/file-system.ts';
+import { minSplitSize } from '../io/formats/input-format.ts';
+import { TextInputFormat } from '../io/formats/text-input-format.ts';
+import { LOCAL_BLOCK_SIZE } from '../io/local-file-system.ts';
+import { planSplits, type SplitRules } from '../io/splits.ts';
+import { inputAdvice } from './advice.ts';
+import { Explanation } from './explanation.ts';
+import { reportInput } from './input-report.ts';
+
+/** A file that need not exist. Sizes are in bytes, or have a unit: `"300m"`. */
+export interface ImaginedFile {
+  size: number | string;
+  /** How many such files there are. */
+  count?: number;
+  /** That of a local file (32 MiB) unless given. On HDFS it is usually 128 MiB. */
+  blockSize?: number | string;
+  /** Its suffix says whether it is compressed. */
+  name?: string;
+}
+
+const FIELDS = ['size', 'count', 'blockSize', 'name'];
+
+/** @internal Runs the real split arithmetic on imagined files. `conf` is Hadoop's. */
+export function explainImagined(
+  imagined: readonly ImaginedFile[],
+  request: Pick<SplitRules, 'minPartitions' | 'ignoreEmptySplits'>,
+  conf: Configuration,
+): Explanation {
+  if (!Array.isArray(imagined)) throw badArgument('The files', 'an array such as [{ size: "300m" }]', imagined);
+  const format = new TextInputFormat();
+  const plan = planSplits(
+    { files: imagined.flatMap((file, index) => statusesOf(file, index, conf)), skipped: [] },
+    {
+      ...request,
+      minSize: minSplitSize(conf),
+      whyUnsplittable: file => format.whyUnsplittable(file),
+      blockLocations: () => [],
+    },
+  );
+  const input = reportInput('(imagined)', plan);
+  return new Explanation({ inputs: [input], rdds: [], stages: [], advice: inputAdvice(input) });
+}
+
+function statusesOf(file: ImaginedFile, index: number, conf: Configuration): FileStatus[] {
+  if (file?.size === undefined || !Object.keys(file).every(key => FIELDS.includes(key))) {
+    throw badArgument('A file', 'an object with a size, and perhaps a count, blockSize or name', file);
+  }
+  const { size, count = 1, name = `file${index + 1}` } = file;
+  if (typeof name !== 'string') throw badArgument('The name of a file', 'a string', name);
+  if (requireInteger('The count', count, 0) > MAX_PARTITIONS)
+    throw badArgument('The count', `at most ${MAX_PARTITIONS}`, count);
+  const length = bytesOf('size', size, 0);
+  const blockSize = bytesOf('blockSize', file.blockSize ?? conf.getBytes('fs.local.block.size', LOCAL_BLOCK_SIZE), 1);
+  return Array.from({ length: count }, (_, copy) => ({
+    // The number goes before the suffix, which has to stay last.
+    path: count === 1 ? name : name.replace(/(\.[^/]*)?$/, `-${copy + 1}$1`),
+    isDirectory: false,
+    length,
+    blockSize,
+    modificationTime: 0,
+  }));
+}
+
+function bytesOf(field: string, size: number | string, least: number): number {
+  const bytes = typeof size === 'string' ? new Configuration({ [field]: size }).getBytes(field, 0) : size;
+  return requireInteger(`The ${field} of a file`, bytes, least);
+}
