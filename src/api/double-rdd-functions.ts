@@ -4,6 +4,7 @@ import * as operators from '../rdd/operators/numbers.ts';
 import type { RDD } from '../rdd/rdd.ts';
 import { StatCounter } from '../rdd/stat-counter.ts';
 import { emptyCollection } from './actions.ts';
+import { markHistogram } from './show.ts';
 
 const MAX_BUCKETS = 1_000_000;
 
@@ -103,7 +104,7 @@ export class DoubleRDDFunctions {
   /**
    * Counts the elements in buckets, each of which holds its lower edge; the last holds both. Given a number, it
    * spaces that many evenly from the minimum to the maximum, in two jobs, and returns edges and counts. Given the
-   * edges, it returns the counts, and leaves out what lies beyond them.
+   * edges, it returns the counts, and leaves out what lies beyond them. The prompt draws either as bars.
    *
    * @example
    * [...sc.parallelize([0, 1, 5, 10]).histogram(2)] // [[0, 5, 10], [2, 2]]
@@ -112,11 +113,15 @@ export class DoubleRDDFunctions {
   histogram(this: RDD<number>, bucketCount: number): [edges: number[], counts: number[]];
   histogram(this: RDD<number>, edges: readonly number[]): number[];
   histogram(this: RDD<number>, buckets: number | readonly number[]): [number[], number[]] | number[] {
-    if (Array.isArray(buckets)) return countInBuckets(this, requireEdges(buckets));
+    if (Array.isArray(buckets)) {
+      const counts = countInBuckets(this, requireEdges(buckets));
+      return markHistogram(counts, buckets, counts);
+    }
     const count = requireInteger('The number of buckets', buckets, 1);
     if (count > MAX_BUCKETS) throw badArgument('The number of buckets', `at most ${MAX_BUCKETS}`, count);
     const edges = evenEdges(this.stats(), count);
-    return [edges, countInBuckets(this, edges)];
+    const counts = countInBuckets(this, edges);
+    return markHistogram<[number[], number[]]>([edges, counts], edges, counts);
   }
 }
 

@@ -13,6 +13,7 @@ import { Persistence } from './persistence.ts';
 import { JobFunctions } from './run-job.ts';
 import { Sampling } from './sampling.ts';
 import { SharedVariableFunctions } from './shared-variables.ts';
+import { Show } from './show.ts';
 import { SourceFunctions } from './sources.ts';
 import { SparkContext } from './spark-context.ts';
 import { Transformations } from './transformations.ts';
@@ -31,6 +32,7 @@ declare module '../rdd/rdd.ts' {
   interface RDD<T> extends Folds {}
   interface RDD<T> extends InputSplits {}
   interface RDD<T> extends Persistence {}
+  interface RDD<T> extends Show {}
   interface RDD<T> extends Transformations {}
   interface RDD<T> {
     /** The context that made this RDD. */
@@ -57,6 +59,7 @@ install(RDD, Explaining);
 install(RDD, Folds);
 install(RDD, InputSplits);
 install(RDD, Persistence);
+install(RDD, Show);
 install(RDD, Transformations);
 
 install(SparkContext, InputFunctions);
