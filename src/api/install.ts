@@ -16,6 +16,7 @@ import { SharedVariableFunctions } from './shared-variables.ts';
 import { Show } from './show.ts';
 import { SourceFunctions } from './sources.ts';
 import { SparkContext } from './spark-context.ts';
+import { Tracing } from './tracing.ts';
 import { Transformations } from './transformations.ts';
 
 // The fluent methods live in groups, like Spark's PairRDDFunctions, so that `RDD` itself stays short. This file
@@ -33,6 +34,7 @@ declare module '../rdd/rdd.ts' {
   interface RDD<T> extends InputSplits {}
   interface RDD<T> extends Persistence {}
   interface RDD<T> extends Show {}
+  interface RDD<T> extends Tracing {}
   interface RDD<T> extends Transformations {}
   interface RDD<T> {
     /** The context that made this RDD. */
@@ -60,6 +62,7 @@ install(RDD, Folds);
 install(RDD, InputSplits);
 install(RDD, Persistence);
 install(RDD, Show);
+install(RDD, Tracing);
 install(RDD, Transformations);
 
 install(SparkContext, InputFunctions);

@@ -75,6 +75,7 @@ export function submitJob(
   const callSite = currentCallSite();
   const monitor = new JobMonitor(sc.history, callSite, showsProgress(sc) ? new ProgressBar() : undefined);
   const job = { callSite, rdd, operation, partitions, results: resultsFor(monitor), variables, monitor, watcher };
+  watcher?.jobStarted?.(job);
   try {
     if (partitions.length > 0) interruptibly(() => backend.runJob(job));
     monitor.jobEnded('succeeded');
@@ -87,6 +88,7 @@ export function submitJob(
   } finally {
     sc.cleaner.jobEnded(monitor.record.milliseconds);
     for (const each of lineage) if (each instanceof HadoopRDD) each.reportSkippedRecords();
+    watcher?.jobEnded?.(job);
   }
 }
 

@@ -39,4 +39,7 @@ export interface JobWatcher {
   readonly serial: boolean;
   /** Gets what an observer sends by `env.tell` or `env.ask`. The result is the answer to `ask`. */
   onMessage(message: unknown, task: TaskIdentity): unknown;
+  jobStarted?(job: Job): void;
+  /** Called however the job ended. */
+  jobEnded?(job: Job): void;
 }

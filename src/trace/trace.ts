@@ -1,0 +1,40 @@
+import type { InspectOptions } from 'node:util';
+import type { TraceData, TraceEvent } from './events.ts';
+import { paintFor } from './paint.ts';
+import { tellStory } from './story.ts';
+
+const PLAIN_WIDTH = 100;
+
+/** The record of what some tasks really did. It prints as a story. */
+export class Trace<Result = unknown> {
+  readonly #data: TraceData;
+
+  /** @internal */
+  constructor(
+    data: TraceData,
+    /** What the action returned. */
+    readonly result: Result,
+  ) {
+    this.#data = data;
+  }
+
+  /** Task by task, in the order of stages and partitions. */
+  get events(): readonly TraceEvent[] {
+    return this.#data.events;
+  }
+
+  /** The story, without colours. */
+  toString(): string {
+    return tellStory(this.#data, { paint: paintFor(false), width: PLAIN_WIDTH });
+  }
+
+  /** The events with their RDDs and stages. */
+  toJSON(): TraceData {
+    return this.#data;
+  }
+
+  /** @internal */
+  [Symbol.for('nodejs.util.inspect.custom')](_depth: number, { colors = false }: InspectOptions = {}): string {
+    return tellStory(this.#data, { paint: paintFor(colors), width: process.stdout.columns || PLAIN_WIDTH });
+  }
+}
