@@ -15,7 +15,8 @@ export interface SourceLine {
 /** The records that were left out under `badRecords: "skip"`: how many, and where the first few are. */
 export interface SkippedRecords {
   count: number;
-  readonly first: RecordPosition[];
+  /** With a `splitStart`, the offset counts from that split: see `SplitBytes.within`. */
+  readonly first: (RecordPosition & { readonly splitStart?: number })[];
 }
 
 /** Reads the records of one split, as `[key, value]`. Unlike Hadoop's, it hands out a fresh pair every time. */

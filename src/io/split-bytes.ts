@@ -1,5 +1,6 @@
 import type { Configuration } from '../base/configuration.ts';
 import { codecFor } from './codecs/codecs.ts';
+import { CompressedFile } from './codecs/compressed-file.ts';
 import type { ByteSource } from './file-system.ts';
 import { fileSystemFor } from './file-systems.ts';
 import type { FileSplit } from './splits.ts';
@@ -12,31 +13,58 @@ export interface SplitBytes {
   readonly end: number;
   /** How many bytes have been taken from the file, if that differs from the number that were read here. */
   readonly compressedBytesRead?: number;
+  /** Set if offsets count from the start of the split. `offsetOf` has to decompress all that comes before it. */
+  readonly within?: { readonly file: SplitBytes; readonly splitStart: number; offsetOf(offset: number): number };
   /** The content from `position` to the end of the file: a record may run past the end of the split. */
   open(position: number): ByteSource;
 }
 
-export function bytesOfSplit(split: Pick<FileSplit, 'path' | 'start' | 'length'>, conf: Configuration): SplitBytes {
+/** A reader that `looksBack` needs the bytes before its split. In a compressed file the first split then has them all. */
+export function bytesOfSplit(
+  split: Pick<FileSplit, 'path' | 'start' | 'length'>,
+  conf: Configuration,
+  looksBack = false,
+): SplitBytes {
   const { path, start, length } = split;
   const fs = fileSystemFor(path, conf);
+  const open = (position: number): ByteSource => fs.open(path, position);
   const codec = codecFor(path);
-  if (!codec) return { path, start, end: start + length, open: position => fs.open(path, position) };
+  if (!codec) return { path, start, end: start + length, open };
 
-  // A compressed stream can be entered only at its head, so the first split has all of it.
-  const bytes = {
+  const file = new CompressedFile(path, codec, open);
+  const whole: SplitBytes = {
     path,
     start: 0,
-    end: start === 0 ? Infinity : 0,
-    compressedBytesRead: 0,
-    open(position: number): ByteSource {
-      const file = fs.open(path, 0);
-      const read = (target: Uint8Array): number => {
-        const count = file.read(target);
-        bytes.compressedBytesRead += count;
-        return count;
-      };
-      return skipping(position, codec.decompress({ read, close: () => file.close() }, path));
+    end: Infinity,
+    get compressedBytesRead() {
+      return file.bytesRead;
     },
+    open: position => file.open(position),
+  };
+  if (codec.blocks && !looksBack) return bytesOfBlocks(file, whole, start, start + length);
+  return start === 0 ? whole : withRange(whole, 0, 0);
+}
+
+/** Offsets count from the split's first block: from 1 if that is not the file's, so that the reader skips a line. */
+function bytesOfBlocks(file: CompressedFile, whole: SplitBytes, from: number, to: number): SplitBytes {
+  const start = from === 0 ? 0 : 1;
+  let before: number | undefined;
+  const offsetOf = (offset: number): number => {
+    before ??= file.lengthBefore(from);
+    return before + offset - start;
+  };
+  const bytes = {
+    path: whole.path,
+    start,
+    end: Infinity,
+    get compressedBytesRead() {
+      return Math.min(file.bytesRead, to - from);
+    },
+    within: from === 0 ? undefined : { file: whole, splitStart: from, offsetOf },
+    open: (position: number): ByteSource =>
+      file.openBlocks(from, to, Math.max(0, position - start), length => {
+        bytes.end = start + length;
+      }),
   };
   return bytes;
 }
@@ -68,19 +96,4 @@ export function readRange(bytes: SplitBytes, position: number, length: number): 
   } finally {
     source.close();
   }
-}
-
-function skipping(unwanted: number, source: ByteSource): ByteSource {
-  let left = unwanted;
-  return {
-    read(target) {
-      while (left > 0) {
-        const count = source.read(target.subarray(0, Math.min(left, target.length)));
-        if (count === 0) return 0;
-        left -= count;
-      }
-      return source.read(target);
-    },
-    close: () => source.close(),
-  };
 }

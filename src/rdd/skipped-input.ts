@@ -5,7 +5,8 @@ import { log } from '../base/log.ts';
 import { formatCount, plural } from '../base/text.ts';
 import { describePlace, PLACES_REPORTED } from '../io/formats/bad-records.ts';
 import type { InputFormat } from '../io/formats/input-format.ts';
-import type { SkippedRecords, SourceLine } from '../io/record-reader.ts';
+import type { SkippedRecords } from '../io/record-reader.ts';
+import { bytesOfSplit } from '../io/split-bytes.ts';
 import { travelsByName } from '../serializer/registry.ts';
 import { Accumulator } from './accumulator.ts';
 import type { TaskContext } from './task-context.ts';
@@ -51,8 +52,9 @@ export class SkippedRecordsAccumulator extends Accumulator<SkippedRecords, Skipp
     if (count === 0) return;
     this.reset();
     const places = [...new Set(first.map(({ path }) => path))].flatMap(path => {
-      const offsets = first.filter(position => position.path === path).map(({ offset }) => offset);
-      const lines = linesIfStillThere(() => format.locate(path, offsets, conf));
+      const positions = first.filter(position => position.path === path);
+      const offsets = ifStillThere(() => offsetsInFile(path, positions, conf));
+      const lines = ifStillThere(() => format.locate(path, offsets, conf));
       return offsets.map((offset, i) => describePlace({ path, offset }, lines[i]));
     });
     const more = count > places.length ? ` and ${formatCount(count - places.length)} more` : '';
@@ -62,8 +64,14 @@ export class SkippedRecordsAccumulator extends Accumulator<SkippedRecords, Skipp
 
 travelsByName('SkippedRecordsAccumulator', SkippedRecordsAccumulator);
 
+function offsetsInFile(path: string, positions: SkippedRecords['first'], conf: Configuration): number[] {
+  const starts = new Set(positions.map(({ splitStart = 0 }) => splitStart));
+  const splits = new Map([...starts].map(start => [start, bytesOfSplit({ path, start, length: 0 }, conf).within]));
+  return positions.map(({ offset, splitStart = 0 }) => splits.get(splitStart)?.offsetOf(offset) ?? offset);
+}
+
 /** The job has its answer, which a file that has gone since must not take away. */
-function linesIfStillThere(locate: () => (SourceLine | undefined)[]): (SourceLine | undefined)[] {
+function ifStillThere<T>(locate: () => T[]): T[] {
   try {
     return locate();
   } catch (error) {
@@ -75,6 +83,9 @@ function linesIfStillThere(locate: () => (SourceLine | undefined)[]): (SourceLin
 function addUp(total: SkippedRecords, { count, first }: SkippedRecords): void {
   total.count += count;
   total.first.push(...first);
-  total.first.sort((a, b) => (a.path === b.path ? a.offset - b.offset : a.path < b.path ? -1 : 1));
+  total.first.sort((a, b) => {
+ if (a.path !== b.path) return a.path < b.path ? -1 : 1;
+ return (a.splitStart ?? 0) - (b.splitStart ?? 0) || a.offset - b.offset;
+});
   total.first.splice(PLACES_REPORTED);
 }

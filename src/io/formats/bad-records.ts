@@ -26,18 +26,25 @@ export class BadRecords {
   /** Throws, or notes that the record at `offset` was skipped. `problem` follows the place: "is not JSON". */
   reject(offset: number, problem: string, hint: string): void {
     if (this.mode === 'fail') throw this.error(offset, problem, hint);
-    if (this.skipped.count++ < PLACES_REPORTED) this.skipped.first.push({ path: this.bytes.path, offset });
+    const { path, within } = this.bytes;
+    if (this.skipped.count++ >= PLACES_REPORTED) return;
+    this.skipped.first.push(within ? { path, offset, splitStart: within.splitStart } : { path, offset });
   }
 
   error(offset: number, problem: string, hint: string): UserError {
     const found = this.lineAt(offset);
-    const place = describePlace({ path: this.bytes.path, offset }, found);
+    const place = describePlace({ path: this.bytes.path, offset: this.inFile(offset) }, found);
     const ending = found ? `:\n  ${printable(found.text.slice(0, 200))}${found.text.length > 200 ? '…' : ''}` : '.';
     return new UserError('BAD_RECORD', `${place} ${problem}${ending}`, { hint });
   }
 
   lineAt(offset: number): SourceLine | undefined {
-    return locateLines(withRange(this.bytes, 0, Infinity), this.options, [offset])[0];
+    const file = this.bytes.within?.file ?? withRange(this.bytes, 0, Infinity);
+    return locateLines(file, this.options, [this.inFile(offset)])[0];
+  }
+
+  private inFile(offset: number): number {
+    return this.bytes.within?.offsetOf(offset) ?? offset;
   }
 }
 

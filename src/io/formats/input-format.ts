@@ -32,7 +32,7 @@ export abstract class InputFormat<K, V> {
   /** @internal Why a task cannot start in the middle of this file, if it cannot. */
   whyUnsplittable(file: FileStatus): string | undefined {
     const codec = codecFor(file.path);
-    return codec && !codec.splittable ? `${codec.name} data can be read only from its start` : undefined;
+    return codec && !codec.blocks ? `${codec.name} data can be read only from its start` : undefined;
   }
 
   /** @internal */

@@ -1,5 +1,5 @@
 import type { Configuration } from '../../base/configuration.ts';
-import { invalidBytesWarning } from '../lines/encodings.ts';
+import { encodingNamed, invalidBytesWarning } from '../lines/encodings.ts';
 import { type LineOptions, MAX_LINE_LENGTH_KEY } from '../lines/line-reader.ts';
 import { locateLines } from '../lines/locate-lines.ts';
 import type { RecordReader, SourceLine } from '../record-reader.ts';
@@ -18,7 +18,9 @@ export abstract class LineInputFormat<V> extends InputFormat<number, V> {
 
   /** @internal */
   override getRecordReader(split: FileSplit, conf: Configuration): RecordReader<number, V> {
-    return this.readRecords(bytesOfSplit(split, conf), conf);
+    // Where a delimiter of the user's or a two-byte unit begins depends on what came before.
+    const looksBack = this.lineOptions(split.path, conf).delimiter !== undefined || encodingNamed(this.encoding).unitSize > 1;
+    return this.readRecords(bytesOfSplit(split, conf, looksBack), conf);
   }
 
   /** @internal As `getRecordReader`, wherever the bytes come from. */

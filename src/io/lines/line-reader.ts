@@ -71,7 +71,15 @@ export class LineRecordReader extends RecordReader<number, string> {
 
   position(): RecordPosition | undefined {
     if (this.index === 0) return undefined;
-    return { path: this.bytes.path, offset: this.offsetOf(this.first + this.index - 1) };
+    const { path, within } = this.bytes;
+    const offset = this.offsetOf(this.first + this.index - 1);
+    if (!within) return { path, offset };
+    return {
+      path,
+      get offset() {
+        return within.offsetOf(offset);
+      },
+    };
   }
 
   get bytesRead(): number {
@@ -181,7 +189,8 @@ export class LineRecordReader extends RecordReader<number, string> {
   }
 
   private tooLong(line: number): UserError {
-    const place = `${displayPath(this.bytes.path)} at byte offset ${formatCount(this.offsetOf(line))}`;
+    const offset = this.bytes.within?.offsetOf(this.offsetOf(line)) ?? this.offsetOf(line);
+    const place = `${displayPath(this.bytes.path)} at byte offset ${formatCount(offset)}`;
     return new UserError(
       'LINE_TOO_LONG',
       `The line of ${place} is longer than ${formatBytes(this.options.maxLineLength)}.`,

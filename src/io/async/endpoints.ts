@@ -1,0 +1,58 @@
+import { loadLibrary } from '../../base/installation.ts';
+import type { Flow } from './flow.ts';
+import type { CommandEndpoint, Endpoint, HttpEndpoint, ZlibEndpoint } from './protocol.ts';
+
+/** Starts an endpoint, and joins its streams to `flow`. It runs on the I/O thread. */
+export function connect(endpoint: Endpoint, flow: Flow): void {
+  if (endpoint.kind === 'zlib') connectZlib(endpoint, flow);
+  else if (endpoint.kind === 'command') connectCommand(endpoint, flow);
+  else connectHttp(endpoint, flow);
+}
+
+function connectZlib({ transform }: ZlibEndpoint, flow: Flow): void {
+  const stream = loadLibrary<typeof import('node:zlib')>('node:zlib')[`create${transform}`]({ chunkSize: 128 * 1024 });
+  flow.writesTo(stream, () => stream.destroy());
+  flow.readsFrom(stream);
+  stream.on('end', () => {
+    flow.facts.consumed = stream.bytesWritten;
+    flow.finish();
+  });
+}
+
+function connectCommand({ command: [program, ...args], env, cwd }: CommandEndpoint, flow: Flow): void {
+  const child = loadLibrary<typeof import('node:child_process')>('node:child_process').spawn(program, args, {
+    env,
+    cwd,
+  });
+  child.on('error', error => flow.finish(error));
+  if (child.pid === undefined) return;
+  // A command such as `head` may stop reading. Only its exit status says whether it failed.
+  child.stdin.on('error', () => {});
+  flow.writesTo(child.stdin, () => {
+    child.kill('SIGKILL');
+    for (const stream of child.stdio) stream?.destroy();
+  });
+  flow.readsFrom(child.stdout);
+  flow.readsFrom(child.stderr, 'diagnostics');
+  child.on('close', (status, signal) => {
+    flow.facts.exit = status ?? String(signal);
+    flow.finish();
+  });
+}
+
+function connectHttp({ method, url }: HttpEndpoint, flow: Flow): void {
+  const http = loadLibrary<typeof import('node:http')>(url.startsWith('https:') ? 'node:https' : 'node:http');
+  const request = http.request(url, { method, headers: { 'content-type': 'application/octet-stream' } });
+  flow.writesTo(request, () => request.destroy());
+  request.on('error', error => flow.finish(error));
+  request.on('response', response => {
+    flow.facts.status = response.statusCode;
+    flow.facts.location = response.headers.location;
+    flow.readsFrom(response);
+    response.on('end', () => {
+      // A connection whose exchange is complete is kept for the next request.
+      if (request.writableFinished) flow.writesTo(undefined, () => {});
+      flow.finish();
+    });
+  });
+}

@@ -1,0 +1,82 @@
+import type { Readable, Writable } from 'node:stream';
+import { errorCode } from '../../base/errors.ts';
+import { CHUNK_SIZE, type Facts, POLL_MILLISECONDS, type Progress } from './protocol.ts';
+
+/** How much may wait in each direction. While the caller works on one chunk, the next are being made. */
+const IN_FLIGHT = 2 * CHUNK_SIZE;
+
+/** The I/O thread's side of a channel: the streams of one endpoint, held back to the pace of the caller. */
+export class Flow {
+  readonly facts: Facts = {};
+  private input: Writable | undefined;
+  private release = (): void => {};
+  private readonly sources: Readable[] = [];
+  private waiting = { output: [] as Uint8Array[], diagnostics: [] as Uint8Array[], size: 0 };
+  private isDone = false;
+  private failure: Progress['failure'];
+  private onNews: (() => void) | undefined;
+
+  /** `release` frees the endpoint, in whatever state it is. */
+  writesTo(input: Writable | undefined, release: () => void): void {
+    this.input = input;
+    this.release = release;
+  }
+
+  readsFrom(source: Readable, kind: 'output' | 'diagnostics' = 'output'): void {
+    const keep = (chunk: Buffer): void => {
+      this.waiting[kind].push(chunk);
+      this.waiting.size += chunk.length;
+    };
+    this.sources.push(source);
+    source.on('data', chunk => {
+      keep(chunk);
+      if (this.waiting.size >= IN_FLIGHT) source.pause();
+      this.onNews?.();
+    });
+    source.on('error', error => {
+      // What came before the damage is still good, and how much of it is seen must not depend on timing.
+      source.removeAllListeners('data');
+      for (let chunk = source.read(); chunk !== null; chunk = source.read()) keep(chunk);
+      this.finish(error);
+    });
+  }
+
+  finish(error?: unknown): void {
+    if (this.isDone) return;
+    this.isDone = true;
+    if (error) this.failure = { code: errorCode(error), message: (error as Error).message };
+    this.onNews?.();
+  }
+
+  write(bytes: Uint8Array): void {
+    if (this.input?.writable) this.input.write(bytes, () => this.onNews?.());
+  }
+
+  end(): void {
+    this.input?.end();
+  }
+
+  close(): void {
+    this.release();
+  }
+
+  poll(reply: (progress: Progress) => void): void {
+    const answer = (): void => {
+      clearTimeout(timer);
+      this.onNews = undefined;
+      const { waiting, wantsInput, isDone, facts, failure } = this;
+      this.waiting = { output: [], diagnostics: [], size: 0 };
+      reply({ output: waiting.output, diagnostics: waiting.diagnostics, wantsInput, isDone, facts, failure });
+      for (const source of this.sources) source.resume();
+    };
+    const timer = setTimeout(answer, POLL_MILLISECONDS);
+    this.onNews = () => {
+      if (this.waiting.size > 0 || this.wantsInput || this.isDone) answer();
+    };
+    this.onNews();
+  }
+
+  private get wantsInput(): boolean {
+    return !this.isDone && this.input?.writable === true && this.input.writableLength < IN_FLIGHT;
+  }
+}

@@ -1,0 +1,66 @@
+// What a blocking caller and the I/O thread say to each other.
+import type { MessagePort } from 'node:worker_threads';
+
+/** Something that takes bytes and gives bytes, and that Node offers only through its event loop. */
+export type Endpoint = ZlibEndpoint | CommandEndpoint | HttpEndpoint;
+
+export interface ZlibEndpoint {
+  readonly kind: 'zlib';
+  readonly transform: 'Gzip' | 'Gunzip' | 'Deflate' | 'Inflate';
+}
+
+export interface CommandEndpoint {
+  readonly kind: 'command';
+  readonly command: readonly string[];
+  readonly env: NodeJS.ProcessEnv;
+  readonly cwd: string;
+}
+
+export interface HttpEndpoint {
+  readonly kind: 'http';
+  readonly method: string;
+  readonly url: string;
+}
+
+/** What is known about an endpoint besides its bytes. */
+export interface Facts {
+  /** zlib, at its end: how much of the input was part of the stream. */
+  consumed?: number;
+  /** A command, at its end: its exit status, or the signal that ended it. */
+  exit?: number | string;
+  /** HTTP, before the first byte: the head of the response. */
+  status?: number;
+  location?: string;
+}
+
+export interface Progress {
+  readonly output: Uint8Array[];
+  /** A command's standard error. */
+  readonly diagnostics: Uint8Array[];
+  readonly wantsInput: boolean;
+  readonly isDone: boolean;
+  readonly facts: Facts;
+  /** Why it ended early, after `output`. */
+  readonly failure?: { code: string | undefined; message: string };
+}
+
+export type Request =
+  | { type: 'open'; channel: number; endpoint: Endpoint }
+  | { type: 'write'; channel: number; bytes: Uint8Array }
+  | { type: 'end' | 'close'; channel: number }
+  /** The only request with a reply. That comes once there is news, or else after `POLL_MILLISECONDS`. */
+  | { type: 'poll'; channel: number; ticket: number };
+
+export interface Reply {
+  readonly ticket: number;
+  readonly progress: Progress;
+}
+
+export interface ThreadSetup {
+  readonly port: MessagePort;
+  /** Counts the replies, so that the caller has something to wait on. */
+  readonly replies: Int32Array;
+}
+
+export const CHUNK_SIZE = 256 * 1024;
+export const POLL_MILLISECONDS = 100;

@@ -1,0 +1,61 @@
+import { Channel, ChannelError } from '../async/channel.ts';
+import { CHUNK_SIZE } from '../async/protocol.ts';
+import { chunkSink } from '../chunks.ts';
+import type { ByteSink } from '../file-system.ts';
+import type { Codec } from './codec.ts';
+import { type CompressedInput, TRUNCATED } from './compressed-input.ts';
+
+export const GZIP: Codec = {
+  name: 'gzip',
+  suffixes: ['.gz', '.gzip'],
+  decompress: input => inflate('Gunzip', input),
+  compress: sink => deflate('Gzip', sink),
+};
+
+/** Hadoop's `DefaultCodec`: deflate inside zlib's header and checksum. */
+export const DEFLATE: Codec = {
+  name: 'deflate',
+  suffixes: ['.deflate'],
+  decompress: input => inflate('Inflate', input),
+  compress: sink => deflate('Deflate', sink),
+};
+
+/** zlib may stop at the end of a stream, but files that were joined with `cat` go on with another. */
+function* inflate(transform: 'Gunzip' | 'Inflate', input: CompressedInput): Iterable<Uint8Array> {
+  for (; !input.isAtEnd; skipPadding(input)) {
+    const start = input.position;
+    const channel = new Channel({ kind: 'zlib', transform });
+    const next = (): Uint8Array | undefined => channel.pull(() => input.takeSome());
+    try {
+      for (let chunk = next(); chunk; chunk = next()) yield chunk;
+    } catch (error) {
+      if (!(error instanceof ChannelError && error.code?.startsWith('Z_'))) throw error;
+      throw input.corrupt(error.code === 'Z_BUF_ERROR' ? TRUNCATED : error.message);
+    } finally {
+      channel.close();
+    }
+    input.seek(start + (channel.facts.consumed as number));
+  }
+}
+
+/** Tapes and some archivers fill the last block of a file with zeros. */
+function skipPadding(input: CompressedInput): void {
+  while (input.peek(1)[0] === 0) input.take(1);
+}
+
+function deflate(transform: 'Gzip' | 'Deflate', sink: ByteSink): ByteSink {
+  const channel = new Channel({ kind: 'zlib', transform });
+  const store = (bytes: Uint8Array): void => sink.write(bytes);
+  return chunkSink(CHUNK_SIZE, {
+    write: bytes => channel.push(bytes, store),
+    close() {
+      channel.finish(store);
+      channel.close();
+      sink.close();
+    },
+    abort() {
+      channel.close();
+      sink.abort();
+    },
+  });
+}
