@@ -63,7 +63,8 @@ function bytesOfBlocks(file: CompressedFile, whole: SplitBytes, from: number, to
     within: from === 0 ? undefined : { file: whole, splitStart: from, offsetOf },
     open: (position: number): ByteSource =>
       file.openBlocks(from, to, Math.max(0, position - start), length => {
-        bytes.end = start + length;
+        // The first line is the first split's even if no block is, but the line break after it is not.
+        bytes.end = Math.max(start + length, 0.5);
       }),
   };
   return bytes;

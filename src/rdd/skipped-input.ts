@@ -84,8 +84,8 @@ function addUp(total: SkippedRecords, { count, first }: SkippedRecords): void {
   total.count += count;
   total.first.push(...first);
   total.first.sort((a, b) => {
- if (a.path !== b.path) return a.path < b.path ? -1 : 1;
- return (a.splitStart ?? 0) - (b.splitStart ?? 0) || a.offset - b.offset;
-});
+    if (a.path !== b.path) return a.path < b.path ? -1 : 1;
+    return (a.splitStart ?? 0) - (b.splitStart ?? 0) || a.offset - b.offset;
+  });
   total.first.splice(PLACES_REPORTED);
 }

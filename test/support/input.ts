@@ -1,7 +1,8 @@
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { after } from 'node:test';
+import { Configuration } from '../../src/base/configuration.ts';
 import { log } from '../../src/base/log.ts';
 
 const root = realpathSync(mkdtempSync(join(tmpdir(), 'tsshell-input-')));
@@ -53,4 +54,25 @@ export function warningsOf(body) {
     log.sink = sink;
   }
   return warnings;
+}
+
+/** The qualified path of a new file. */
+export function fileWith(name, content) {
+  return `file:${join(folderWith({ [name]: content }), name)}`;
+}
+
+/** The values that an input format reads from a file in splits of `splitSize` bytes, in this process. */
+export function readSplits(format, path, splitSize = Infinity, settings = {}) {
+  const { size } = statSync(path.slice('file:'.length));
+  const values = [];
+  for (let start = 0; start < size; start += splitSize) {
+    const split = { path, start, length: Math.min(splitSize, size - start) };
+    const reader = format.getRecordReader(split, new Configuration(settings));
+    try {
+      for (const [, value] of reader) values.push(value);
+    } finally {
+      reader.close();
+    }
+  }
+  return values;
 }

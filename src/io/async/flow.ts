@@ -12,6 +12,8 @@ export class Flow {
   private release = (): void => {};
   private readonly sources: Readable[] = [];
   private waiting = { output: [] as Uint8Array[], diagnostics: [] as Uint8Array[], size: 0 };
+  private writes = 0;
+  private isEnding = false;
   private isDone = false;
   private failure: Progress['failure'];
   private onNews: (() => void) | undefined;
@@ -49,11 +51,19 @@ export class Flow {
   }
 
   write(bytes: Uint8Array): void {
-    if (this.input?.writable) this.input.write(bytes, () => this.onNews?.());
+    if (!this.input?.writable) return;
+    this.writes++;
+    this.input.write(bytes, () => {
+      this.writes--;
+      if (this.isEnding) this.end();
+      this.onNews?.();
+    });
   }
 
+  /** It waits for the last write, or zlib would drop that one's output along with a truncated end. */
   end(): void {
-    this.input?.end();
+    this.isEnding = true;
+    if (this.writes === 0) this.input?.end();
   }
 
   close(): void {
@@ -77,6 +87,6 @@ export class Flow {
   }
 
   private get wantsInput(): boolean {
-    return !this.isDone && this.input?.writable === true && this.input.writableLength < IN_FLIGHT;
+    return !this.isDone && !this.isEnding && this.input?.writable === true && this.input.writableLength < IN_FLIGHT;
   }
 }

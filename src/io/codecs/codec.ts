@@ -19,4 +19,3 @@ export interface Codec {
   blocks?(input: CompressedInput): Iterable<Block>;
   compress?(sink: ByteSink): ByteSink;
 }
-

@@ -18,9 +18,13 @@ const UNREADABLE = /\.(xz|lzma|lz|lzo|lzo_deflate|br|sz|zip|7z|rar|tgz|tbz2?|txz
 export function codecFor(path: string): Codec | undefined {
   const unreadable = UNREADABLE.exec(path) ?? /\.Z$/.exec(path);
   if (unreadable) {
-    throw new UserError('UNSUPPORTED_CODEC', `Cannot read ${displayPath(path)}: ${unreadable[0]} files are not unpacked.`, {
-      hint: `Unpack it first, or into a pipe for sc.textFile("-"). These are read: ${CODECS.map(codec => codec.suffixes[0]).join(' ')}`,
-    });
+    throw new UserError(
+      'UNSUPPORTED_CODEC',
+      `Cannot read ${displayPath(path)}: ${unreadable[0]} files are not unpacked.`,
+      {
+        hint: `Unpack it first, or into a pipe for sc.textFile("-"). These are read: ${CODECS.map(codec => codec.suffixes[0]).join(' ')}`,
+      },
+    );
   }
   const name = path.toLowerCase();
   return CODECS.find(codec => codec.suffixes.some(suffix => name.endsWith(suffix)));
@@ -44,7 +48,9 @@ function writableCodec(codecName: string): Codec & Required<Pick<Codec, 'compres
   const name = short === 'default' ? 'deflate' : short === 'zstandard' ? 'zstd' : short;
   const codec = CODECS.find(each => each.name === name || each.suffixes.includes(`.${name}`));
   if (codec?.compress) return { ...codec, compress: codec.compress };
-  const message = codec ? `${codec.name} files can be read, but not written.` : `There is no codec ${preview(codecName)}.`;
+  const message = codec
+    ? `${codec.name} files can be read, but not written.`
+    : `There is no codec ${preview(codecName)}.`;
   const writable = CODECS.filter(each => each.compress).map(each => `"${each.name}"`);
   throw new UserError('UNSUPPORTED_CODEC', message, { hint: `Choose one of ${writable.join(', ')}.` });
 }

@@ -29,7 +29,7 @@ export class CompressedFile {
       let length = 0;
       for (const block of blocksOf(input)) {
         if (block.position >= end) onEnd(length);
-        if (block.position >= end && length === 0) return;
+        if (block.position >= end && length === 0 && start > 0) return;
         const content = block.decompress();
         if (block.position < end) length += content.length;
         yield content;

@@ -7,7 +7,13 @@ import { readHadoopBlocks, writeHadoopBlocks } from './hadoop-blocks.ts';
 type Library = typeof import('lz4-napi');
 
 const FRAME_MAGIC = 0x184d2204;
-const FLAGS = { independentBlocks: 0x20, blockChecksums: 0x10, contentSize: 0x08, contentChecksum: 0x04, dictionary: 1 };
+const FLAGS = {
+  independentBlocks: 0x20,
+  blockChecksums: 0x10,
+  contentSize: 0x08,
+  contentChecksum: 0x04,
+  dictionary: 1,
+};
 const STORED_BLOCK = 0x8000_0000;
 /** How far back a block may refer. */
 const WINDOW = 64 * 1024;
@@ -25,7 +31,11 @@ export const LZ4: Codec = {
     return readHadoopBlocks(input, (piece, maxLength) => decompressBlock(library, piece, maxLength));
   },
   compress: sink =>
-    writeHadoopBlocks(sink, content => loadLibrary<Library>('lz4-napi').compressSync(content as Buffer).subarray(4)),
+    writeHadoopBlocks(sink, content =>
+      loadLibrary<Library>('lz4-napi')
+        .compressSync(content as Buffer)
+        .subarray(4),
+    ),
 };
 
 /** The library wants the size of its output in front of the block. */

@@ -19,7 +19,8 @@ export abstract class LineInputFormat<V> extends InputFormat<number, V> {
   /** @internal */
   override getRecordReader(split: FileSplit, conf: Configuration): RecordReader<number, V> {
     // Where a delimiter of the user's or a two-byte unit begins depends on what came before.
-    const looksBack = this.lineOptions(split.path, conf).delimiter !== undefined || encodingNamed(this.encoding).unitSize > 1;
+    const looksBack =
+      this.lineOptions(split.path, conf).delimiter !== undefined || encodingNamed(this.encoding).unitSize > 1;
     return this.readRecords(bytesOfSplit(split, conf, looksBack), conf);
   }
 

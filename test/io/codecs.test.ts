@@ -1,0 +1,169 @@
+import assert from 'node:assert/strict';
+import { execFileSync, spawnSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
+import { describe, test } from 'node:test';
+import { deflateSync, gunzipSync, gzipSync, inflateSync } from 'node:zlib';
+import { Configuration } from '../../src/base/configuration.ts';
+import { codecFor, codecSuffix, compressingSink } from '../../src/io/codecs/codecs.ts';
+import { JsonInputFormat } from '../../src/io/formats/json-input-format.ts';
+import { TextInputFormat } from '../../src/io/formats/text-input-format.ts';
+import { bytesOfFile } from '../../src/io/split-bytes.ts';
+import { testContext, withWarnings } from '../support/context.ts';
+import { fileWith, folderWith, readSplits } from '../support/input.ts';
+
+const hash = i => createHash('md5').update(String(i)).digest('hex');
+const LINES = Array.from({ length: 12_000 }, (_, i) => `line ${i} é ${hash(i).slice(0, i % 33)}`);
+const TEXT = Buffer.from(`${LINES.join('\n')}\n`);
+
+const needs = tool => ({ skip: spawnSync(tool, ['--help']).error && `${tool} is not installed` });
+const packed = (command, input) =>
+  execFileSync(command.split(' ')[0], command.split(' ').slice(1), { input, stdio: 'pipe' });
+const linesOf = (name, content, splitSize = Infinity, options = {}) =>
+  readSplits(new TextInputFormat(options), fileWith(name, content), splitSize);
+
+function written(codec, content) {
+  const parts = [];
+  const sink = compressingSink(codec, { write: bytes => parts.push(Buffer.from(bytes)), close() {}, abort() {} });
+  for (let at = 0; at < content.length; at += 100_003) sink.write(content.subarray(at, at + 100_003));
+  sink.close();
+  return Buffer.concat(parts);
+}
+
+function flipped(bytes, at) {
+  const copy = Buffer.from(bytes);
+  copy[at] ^= 0x55;
+  return copy;
+}
+
+const WRITERS: [label: string, name: string, pack: (bytes: Buffer) => Buffer, options?: object][] = [
+  ['gzip', 'a.gz', gzipSync],
+  ['deflate', 'a.deflate', deflateSync],
+  ["Hadoop's Snappy", 'a.snappy', bytes => written('snappy', bytes)],
+  ["Hadoop's LZ4", 'a.lz4', bytes => written('lz4', bytes)],
+  ...[
+    ['bzip2 -1', 'a.bz2'],
+    ['lz4 -c', 'a.lz4'],
+    ['lz4 -c -B4 -BD -BX', 'a.lz4'],
+    ['zstd -c', 'a.zst'],
+    ['zstd -c -12', 'a.zst'],
+  ].map(([command, name]) => [command, name, bytes => packed(command, bytes), needs(command.split(' ')[0])] as never),
+];
+
+for (const [label, name, pack, options = {}] of WRITERS) {
+  describe(label, options, () => {
+    const refusal = { code: 'CORRUPT_FILE', message: new RegExp(`${name} is damaged`) };
+
+    test('gives back its content', () => {
+      assert.deepEqual(linesOf(name, pack(TEXT)), LINES);
+      assert.deepEqual(linesOf(name, pack(Buffer.alloc(0))), []);
+      assert.deepEqual(linesOf(name, pack(Buffer.alloc(300_000, 'a'))), ['a'.repeat(300_000)]);
+    });
+
+    test('reads on through files that were joined with cat', () => {
+      const joined = Buffer.concat(['', 'a\nb', '', 'c\n', 'd'].map(part => pack(Buffer.from(part))));
+      assert.deepEqual(linesOf(name, joined), ['a', 'bc', 'd']);
+    });
+
+    test('names a file that is cut short, or is plain text', () => {
+      const bytes = pack(TEXT);
+      for (const length of [3, 20, bytes.length >> 1, bytes.length - 1]) {
+        assert.throws(() => linesOf(name, bytes.subarray(0, length)), refusal, `${length} bytes`);
+      }
+      assert.throws(() => linesOf(name, 'just some text\n'), refusal);
+    });
+
+    // Hadoop's own framing has no checksum.
+    if (label.startsWith('Hadoop')) return;
+    test('notices a changed byte', () => {
+      const bytes = pack(TEXT);
+      for (const at of [200, bytes.length >> 1]) assert.throws(() => linesOf(name, flipped(bytes, at)), refusal);
+    });
+  });
+}
+
+test('zeros after a gzip member hide nothing that follows them', () => {
+  const bytes = Buffer.concat([gzipSync('a\n'), Buffer.alloc(500), gzipSync('b\n'), Buffer.alloc(500)]);
+  assert.deepEqual(linesOf('a.gz', bytes), ['a', 'b']);
+});
+
+test('a gzip file is read only as far as is needed', () => {
+  const bytes = bytesOfFile(fileWith('a.gz', Buffer.concat(Array(100).fill(gzipSync(TEXT)))), new Configuration());
+  const source = bytes.open(5);
+  const head = Buffer.alloc(1);
+  source.read(head);
+  source.close();
+  assert.equal(head.toString(), '0');
+  assert.ok(bytes.compressedBytesRead < 3_000_000, `${bytes.compressedBytesRead} bytes were read`);
+});
+
+describe('bzip2 splits', needs('bzip2'), () => {
+  test('every split size gives the same lines, wherever the blocks end', () => {
+    const parts = ['', 'a\r', '\nb\r', 'c\n', '\n', 'one long', ' line', '\n', 'end'];
+    const file = fileWith('a.bz2', Buffer.concat(parts.map(part => packed('bzip2', part))));
+    for (const size of [3, 7, 13, 30, 41, 59, 100, 200]) {
+      assert.deepEqual(readSplits(new TextInputFormat(), file, size), ['a', 'b', 'c', '', 'one long line', 'end']);
+    }
+  });
+
+  test('blocks are shared out among the partitions', () => {
+    const folder = folderWith({ 'a.bz2': packed('bzip2 -1', TEXT) });
+    const partitions = testContext().textFile(folder, 3).glom().collect();
+    assert.ok(partitions.length >= 3 && partitions.slice(0, 3).every(lines => lines.length > 0));
+    assert.deepEqual(partitions.flat(), LINES);
+  });
+
+  test('a delimiter or UTF-16 gives the same records too', () => {
+    const twoStreams = bytes =>
+      Buffer.concat([packed('bzip2', bytes.subarray(0, 3)), packed('bzip2', bytes.subarray(3))]);
+    assert.deepEqual(linesOf('a.bz2', twoStreams(Buffer.from('a||||b')), 20, { delimiter: '||' }), ['a', '', 'b']);
+    const wide = twoStreams(Buffer.from('ab\ncd\n', 'utf16le'));
+    assert.deepEqual(linesOf('a.bz2', wide, 20, { encoding: 'utf-16le' }), ['ab', 'cd']);
+  });
+
+  test('a bad record in a later block has its line number in the file', () => {
+    const bytes = Buffer.concat(['1\n2\n', '3\n4\n', '5\noops\n7\n'].map(part => packed('bzip2', part)));
+    assert.throws(() => readSplits(new JsonInputFormat({}), fileWith('a.bz2', bytes), 30), /a\.bz2:6 is not JSON/);
+    const skipping = testContext().jsonFile(fileWith('a.bz2', bytes), { minPartitions: 4, badRecords: 'skip' });
+    const { value, warnings } = withWarnings(() => skipping.collect());
+    assert.deepEqual(value, [1, 2, 3, 4, 5, 7]);
+    assert.match(warnings[0], /a\.bz2:6\./);
+  });
+
+  test('a damaged marker does not lose its block in silence', () => {
+    const [first, second] = [packed('bzip2', 'a\n'), packed('bzip2', 'b\n')];
+    const joined = Buffer.concat([first, second]);
+    for (const at of [5, first.length - 8, first.length, first.length + 5]) {
+      assert.throws(() => linesOf('a.bz2', flipped(joined, at), 20), { code: 'CORRUPT_FILE' }, `byte ${at}`);
+    }
+  });
+});
+
+test('with ignoreCorruptFiles, the lines before the damage are kept and the file is named', () => {
+  const folder = folderWith({ 'a.gz': gzipSync(TEXT).subarray(0, -30), 'b.gz': gzipSync('last\n') });
+  const sc = testContext({ 'spark.files.ignoreCorruptFiles': true });
+  const { value, warnings } = withWarnings(() => sc.textFile(folder).collect());
+  assert.ok(value.length > LINES.length - 10);
+  assert.deepEqual(value, [...LINES.slice(0, value.length - 1), 'last']);
+  assert.match(warnings.join(), /a\.gz is damaged.*ends too early/);
+});
+
+test('what cannot be decoded is refused by name', () => {
+  for (const name of ['a.xz', 'a.ZIP', 'a.tar.gz', 'a.lzo', 'a.Z']) {
+    assert.throws(() => codecFor(`file:/${name}`), { code: 'UNSUPPORTED_CODEC', message: new RegExp(name) });
+  }
+  assert.equal(codecFor('file:/a.gz.txt'), undefined);
+  assert.throws(() => linesOf('a.snappy', Buffer.from('\xff\x06\0\0sNaPpY', 'latin1')), { code: 'UNSUPPORTED_CODEC' });
+});
+
+test('zlib reads what we write', () => {
+  const large = Buffer.concat(Array(8).fill(TEXT));
+  assert.ok(gunzipSync(written('gzip', large)).equals(large));
+  assert.ok(inflateSync(written('deflate', TEXT)).equals(TEXT));
+});
+
+test('a codec for writing goes by its name, suffix or class', () => {
+  const names = ['gzip', 'gz', 'org.apache.hadoop.io.compress.DefaultCodec', 'Snappy', 'Lz4Codec'];
+  assert.deepEqual(names.map(codecSuffix), ['.gz', '.gz', '.deflate', '.snappy', '.lz4']);
+  assert.throws(() => codecSuffix('bzip2'), /read, but not written/);
+  assert.throws(() => codecSuffix('rar'), /no codec 'rar'/);
+});
