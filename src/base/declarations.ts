@@ -40,7 +40,7 @@ export function parseDeclarations(file: string, code: string): Declaration[] {
   const { parse } = loadLibrary<typeof import('@babel/parser')>('@babel/parser');
   const { body } = parse(code, { sourceType: 'module', plugins: ['typescript'], errorRecovery: true }).program;
   const statements = body.flatMap((node): ast.Node[] =>
-    node.type === 'TSModuleDeclaration' && node.body.type === 'TSModuleBlock' ? node.body.body : [node],
+    node.type === 'TSModuleDeclaration' && node.body?.type === 'TSModuleBlock' ? node.body.body : [node],
   );
   const source = { file, code, lines: code.split('\n') };
   return namedAmong(statements).flatMap(named => [

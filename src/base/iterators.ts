@@ -9,6 +9,11 @@ export type End = typeof END;
 
 export type Origins = readonly object[] | undefined;
 
+/** Whatever can say where its latest element came from. */
+interface Source {
+  origins(): Origins;
+}
+
 /**
  * The elements of a partition, made one at a time as they are asked for. Each operator wraps its parent's
  * iterator, so a task holds one element however large its partition is.
@@ -99,7 +104,7 @@ export function pullFrom<T>(source: Iterable<T>): PullIterator<T> {
 }
 
 /** An iterator whose `pull` is the given function. Each element is made from the latest of each of `sources`. */
-export function pullWith<T>(pull: () => T | End, sources?: () => readonly PullIterator<unknown>[]): PullIterator<T> {
+export function pullWith<T>(pull: () => T | End, sources?: () => readonly Source[]): PullIterator<T> {
   return new FunctionIterator(pull, sources);
 }
 
@@ -239,7 +244,7 @@ class IterableAdapter<T> extends PullIterator<T> {
 class FunctionIterator<T> extends PullIterator<T> {
   constructor(
     readonly pull: () => T | End,
-    private readonly sources?: () => readonly PullIterator<unknown>[],
+    private readonly sources?: () => readonly Source[],
   ) {
     super();
   }

@@ -1,29 +1,51 @@
 import { takeBlame } from '../base/blame.ts';
 import { type ErrorData, errorCode, errorToData, UserError } from '../base/errors.ts';
+import { PullIterator } from '../base/iterators.ts';
+import { userFrames } from '../base/stack.ts';
 import { preview } from '../base/text.ts';
 import type { CallSite } from '../rdd/call-site.ts';
+import type { InputOrigin } from '../rdd/hadoop-rdd.ts';
 import { RDD } from '../rdd/rdd.ts';
 import type { TaskContext } from '../rdd/task-context.ts';
+
+const ELEMENT_LENGTH = 200;
 
 /** Why a task failed, as data for the driver. */
 export interface TaskFailure {
   readonly error: ErrorData;
   /** The transformation whose function threw, if it was one. */
   readonly callSite?: CallSite;
+  /** Whether it was the function of the stage's sink instead: of the action, or of the shuffle that it writes. */
+  readonly inSink?: boolean;
   /** The element that the function was given. */
   readonly element?: string;
+  /** The records from which that element was made, if that is certain. */
+  readonly origins?: readonly InputOrigin[];
   /** The file that the task was reading. */
   readonly inputPath?: string;
+  /** The user's own stack frames, the innermost first. */
+  readonly frames?: readonly string[];
 }
 
 export function describeFailure(error: unknown, task: TaskContext): TaskFailure {
-  const blamed = takeBlame(error);
+  const { owner, culprit, element } = takeBlame(error) ?? {};
   return {
     error: errorToData(explainFullDisk(error)),
-    callSite: blamed?.owner instanceof RDD ? blamed.owner.callSite : undefined,
-    element: blamed?.element && preview(blamed.element.value),
+    callSite: owner instanceof RDD ? owner.callSite : undefined,
+    // What comes without an element may be passing through from a reader further up.
+    inSink: !(owner instanceof RDD) && element !== undefined,
+    element: element && preview(element.value, ELEMENT_LENGTH),
+    origins: element && culprit instanceof PullIterator ? inputOrigins(culprit) : undefined,
     inputPath: task.input?.path,
+    frames: error instanceof Error ? userFrames(error.stack) : [],
   };
+}
+
+/** An observer may have put origins of its own in place of the readers'. */
+function inputOrigins(culprit: PullIterator<unknown>): InputOrigin[] | undefined {
+  const origins = culprit.origins();
+  if (!origins?.every((origin): origin is InputOrigin => 'offset' in origin)) return undefined;
+  return origins.map(({ rddId, partition, path, offset }) => ({ rddId, partition, path, offset }));
 }
 
 function explainFullDisk(error: unknown): unknown {

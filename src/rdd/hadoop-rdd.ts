@@ -4,7 +4,7 @@ import { log } from '../base/log.ts';
 import type { CombinePlan } from '../io/combine-splits.ts';
 import type { InputFormat, SplitRequest } from '../io/formats/input-format.ts';
 import type { Listing } from '../io/listing.ts';
-import type { RecordReader } from '../io/record-reader.ts';
+import type { RecordPosition, RecordReader } from '../io/record-reader.ts';
 import { describeSplit, type FileSplit, type SplitPlan } from '../io/splits.ts';
 import { travelsByName } from '../serializer/registry.ts';
 import type { Broadcast } from './broadcast.ts';
@@ -15,6 +15,12 @@ import type { TaskContext } from './task-context.ts';
 
 export interface HadoopPartition<Split = FileSplit> extends Partition {
   readonly inputSplit: Split;
+}
+
+/** The record from which an element was made. */
+export interface InputOrigin extends RecordPosition {
+  readonly rddId: number;
+  readonly partition: number;
 }
 
 /** The files that an RDD will read. Nothing has looked at them yet. */
@@ -70,7 +76,7 @@ export class HadoopRDD<K, V> extends RDD<[K, V]> {
     return this.plan.splits.map((inputSplit, index) => ({ index, inputSplit }));
   }
 
-  protected override compute({ inputSplit }: HadoopPartition<unknown>, task: TaskContext): Iterable<[K, V]> {
+  protected override compute({ index, inputSplit }: HadoopPartition<unknown>, task: TaskContext): Iterable<[K, V]> {
     const split = inputSplit as FileSplit;
     log.info('HadoopRDD', `Input split: ${describeSplit(split)}`);
     const conf = this.getJobConf();
@@ -113,7 +119,14 @@ export class HadoopRDD<K, V> extends RDD<[K, V]> {
       closeIfNeeded();
       return END;
     };
-    return new InterruptibleIterator(task, pullWith(getNext));
+    const origins = (): InputOrigin[] | undefined => {
+      const position = isClosed ? undefined : reader.position();
+      return position && [{ rddId: this.id, partition: index, ...position }];
+    };
+    return new InterruptibleIterator(
+      task,
+      pullWith(getNext, () => [{ origins }]),
+    );
   }
 }
 

@@ -1,11 +1,26 @@
 import { errorFromData, UserError } from '../base/errors.ts';
+import { truncateText } from '../base/table.ts';
+import { printable, printableLines } from '../base/text.ts';
 import type { TaskFailure } from '../executor/task-failure.ts';
-import { formatCallSite } from '../rdd/call-site.ts';
+import { fileSystemFor } from '../io/file-systems.ts';
+import { describePlace } from '../io/formats/bad-records.ts';
+import { displayPath } from '../io/path.ts';
+import type { SourceLine } from '../io/record-reader.ts';
+import { type CallSite, formatCallSite } from '../rdd/call-site.ts';
 import { describeRdd } from '../rdd/debug-string.ts';
+import { HadoopRDD, type InputOrigin } from '../rdd/hadoop-rdd.ts';
+import { ancestorsFirst } from '../rdd/lineage.ts';
 import type { RDD } from '../rdd/rdd.ts';
+import { ShuffleDependency } from '../rdd/shuffle-dependency.ts';
 import type { TaskIdentity } from '../rdd/task-context.ts';
 import type { ExecutorExit } from './executor-pool.ts';
 import type { Job } from './job.ts';
+
+const MAX_FRAMES = 4;
+const MAX_MESSAGE = 2000;
+const LINE_WIDTH = 200;
+
+type Field = [name: string, text: string | undefined];
 
 function describeTask({ partitionId, stageId, attemptNumber }: TaskIdentity, job: Job): string {
   const tries = attemptNumber > 0 ? `, tried ${attemptNumber + 1} times` : '';
@@ -14,16 +29,56 @@ function describeTask({ partitionId, stageId, attemptNumber }: TaskIdentity, job
 
 /** What the action throws when one of its tasks has. */
 export function taskFailedError(failure: TaskFailure, task: TaskIdentity, job: Job): UserError {
-  const { error, callSite, element, inputPath } = failure;
+  const { error, element, frames = [] } = failure;
+  const callSite = failure.callSite ?? (failure.inSink ? sinkCallSite(task, job) : undefined);
+  const thrown = error.message.length > MAX_MESSAGE ? `${error.message.slice(0, MAX_MESSAGE)}…` : error.message;
+  const fields: Field[] = [
+    ['in:', callSite && formatCallSite(callSite)],
+    ['element:', element],
+    ...inputFields(failure, job),
+    ['task:', describeTask(task, job)],
+    ...frames.slice(0, MAX_FRAMES).map((frame, index): Field => [index === 0 ? 'stack:' : '', frame]),
+  ];
   const lines = [
-    error.code === undefined ? `A task failed with ${error.name}: ${error.message}` : error.message,
-    callSite && `  in:      ${formatCallSite(callSite)}`,
-    element && `  element: ${element}`,
-    inputPath && `  input:   ${inputPath}`,
-    `  task:    ${describeTask(task, job)}`,
+    printableLines(error.code === undefined ? `A task failed with ${error.name}: ${thrown}` : error.message),
+    ...fields.flatMap(([name, text]) => (text === undefined ? [] : `  ${name.padEnd(8)} ${printable(text)}`)),
   ];
   const cause = errorFromData(error);
-  return new UserError(error.code ?? 'TASK_FAILED', lines.filter(Boolean).join('\n'), { hint: error.hint, cause });
+  return new UserError(error.code ?? 'TASK_FAILED', lines.join('\n'), { hint: error.hint, cause });
+}
+
+/** A map stage runs the function of the call that made its shuffle, such as `reduceByKey`; the last, the action's. */
+function sinkCallSite({ stageId }: TaskIdentity, job: Job): CallSite {
+  const shuffleId = job.monitor.record.stages.find(({ id }) => id === stageId)?.shuffleId;
+  const reader = ancestorsFirst(job.rdd).find(({ dependencies }) =>
+    dependencies.some(each => each instanceof ShuffleDependency && each.shuffleId === shuffleId),
+  );
+  return (reader ?? job).callSite;
+}
+
+function inputFields({ origins = [], inputPath }: TaskFailure, job: Job): Field[] {
+  if (origins.length === 0) return [['reading:', inputPath && displayPath(inputPath)]];
+  const found = origins.length === 1 ? lineOf(origins[0], job) : undefined;
+  return [
+    ['input:', origins.map(origin => describePlace(origin, found)).join(' and ')],
+    ['line:', found && truncateText(printable(found.text.slice(0, 2 * LINE_WIDTH)), LINE_WIDTH)],
+  ];
+}
+
+/** A split does not know how many lines come before it, so they are counted now, and only after a failure. */
+function lineOf({ rddId, partition, path, offset }: InputOrigin, job: Job): SourceLine | undefined {
+  const rdd = ancestorsFirst(job.rdd).find(({ id }) => id === rddId);
+  if (!(rdd instanceof HadoopRDD) || rdd.plan.kind !== 'split') return undefined;
+  try {
+    const conf = rdd.getJobConf();
+    const { listed } = rdd.plan.splits[partition];
+    const now = fileSystemFor(path, conf).status(path);
+    const isSameFile = now?.length === listed.length && now.modificationTime === listed.modificationTime;
+    return isSameFile ? rdd.inputFormat.locate(path, [offset], conf)[0] : undefined;
+  } catch {
+    // The task's error is the one to report.
+    return undefined;
+  }
 }
 
 export function executorLostError(exit: ExecutorExit, task: TaskIdentity, rdd: RDD<unknown>, job: Job): UserError {
