@@ -1,4 +1,5 @@
 // The entry of dist/tsshell.cjs. Each kind of process sets up only the part that it runs.
 
+export { runCommandLine } from './cli/main.ts';
 export { runExecutor } from './executor/executor.ts';
 export * from './index.ts';

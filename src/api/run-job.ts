@@ -83,7 +83,7 @@ export function submitJob(
     backend.cancelTasks();
     const wasInterrupted = errorCode(error) === INTERRUPTED;
     monitor.jobEnded(wasInterrupted ? 'cancelled' : 'failed');
-    if (wasInterrupted && !sc.throwsOnInterrupt) passOnInterrupt(sc);
+    if (wasInterrupted && !sc.throwsOnInterrupt) passOnInterrupt();
     throw error;
   } finally {
     sc.cleaner.jobEnded(monitor.record.milliseconds);
@@ -98,7 +98,7 @@ function showsProgress({ conf, watcher }: SparkContext): boolean {
 }
 
 /** The job took the signal that was meant for the program. It gets it now: its handlers run, or it ends. */
-function passOnInterrupt(sc: SparkContext): void {
-  if (process.listenerCount('SIGINT') === 0) sc.stop();
+function passOnInterrupt(): void {
+  if (process.listenerCount('SIGINT') === 0) process.exit(130);
   process.kill(process.pid, 'SIGINT');
 }

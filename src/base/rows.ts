@@ -1,0 +1,28 @@
+import { toJson } from './json.ts';
+
+/** An element as one line of a text file: a string as it is, and anything else as JSON. */
+export function toLine(element: unknown): string {
+  return typeof element === 'string' ? element : toJson(element);
+}
+
+/** Whether a value's fields, and not the value itself, make up a row. */
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !(Symbol.iterator in value) && !(value instanceof Date);
+}
+
+/** The names of all fields of the elements that are records, in the order first seen. */
+export function columnsOf(elements: readonly unknown[]): string[] {
+  return [...new Set(elements.filter(isRecord).flatMap(Object.keys))];
+}
+
+/** An element as a row: a record's fields under `columns`, an array's items, or else the one value. */
+export function cellsOf(element: unknown, columns: readonly string[]): (string | number)[] {
+  if (isRecord(element)) return columns.map(name => toCell(Object.hasOwn(element, name) ? element[name] : undefined));
+  return Array.isArray(element) ? Array.from(element, toCell) : [toCell(element)];
+}
+
+function toCell(value: unknown): string | number {
+  if (value === undefined || value === null) return '';
+  if (value instanceof Date) return value.toJSON() ?? '';
+  return typeof value === 'number' ? value : toLine(value);
+}

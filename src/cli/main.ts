@@ -1,0 +1,34 @@
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { evaluate, readProgram, runProgram } from '../shell/evaluate.ts';
+import { printValue } from '../shell/formats.ts';
+import { runPrompt } from '../shell/prompt/prompt.ts';
+import { type Flags, mainCommand } from './options.ts';
+import { fail, startContext, writeSynchronously } from './process.ts';
+
+/** The `tsshell` command. `args` are those after its name. */
+export function runCommandLine(args: readonly string[]): void {
+  writeSynchronously();
+  run(args).catch(error => fail(error));
+}
+
+async function run(args: readonly string[]): Promise<void> {
+  const command = mainCommand().parse(args, { from: 'user' });
+  const flags = command.opts<Flags>();
+  const hasProgram = flags.eval === undefined && flags.init === undefined && command.args.length > 0;
+  const file = hasProgram ? command.args[0] : flags.init;
+  if (file !== undefined && !existsSync(file)) command.error(`error: there is no file ${file}`);
+  process.argv.splice(1, Infinity, file ? resolve(file) : process.argv[1], ...command.args.slice(hasProgram ? 1 : 0));
+
+  const sc = startContext(flags);
+  // The executors start while the code is being compiled.
+  if (flags.eval === undefined || /\bsc\b/.test(flags.eval)) sc.warmUp();
+
+  if (flags.eval === undefined && !hasProgram) {
+    if (file !== undefined) await evaluate(readProgram(file), file);
+    process.exit(await runPrompt(sc));
+  }
+  process.on('uncaughtException', error => fail(error));
+  if (flags.eval === undefined) await runProgram(command.args[0]);
+  else printValue(await (await evaluate(flags.eval)).value, flags.format);
+}

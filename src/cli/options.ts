@@ -1,0 +1,79 @@
+import { readFileSync } from 'node:fs';
+import { Command, InvalidArgumentError, Option } from 'commander';
+import type { SparkContextOptions } from '../api/index.ts';
+import { packageFile } from '../base/installation.ts';
+import { redact } from '../base/secrets.ts';
+import { printableLines } from '../base/text.ts';
+import { FORMATS, type Format } from '../shell/formats.ts';
+
+export const WRONG_USAGE = 2;
+
+/** The flags that say where and how jobs run. */
+export interface EngineFlags {
+  master?: string;
+  backend?: string;
+  executorMemory?: string;
+  conf?: Record<string, string>;
+}
+
+export interface Flags extends EngineFlags {
+  eval?: string;
+  init?: string;
+  format: Format;
+  trace?: boolean;
+}
+
+const EXAMPLES = `
+Examples:
+  tsshell                                            the prompt, with sc ready
+  tsshell -e 'sc.textFile("app.log").count()'        print one value
+  tsshell -e 'sc.csvFile("a.csv")' --format jsonl    stream an RDD out
+  tsshell count.ts logs/                             run a program
+  tsshell tour                                       learn how textFile works
+
+Exit status: 0 done, 1 the program or a job failed, 2 wrong usage, 130 interrupted.`;
+
+/** A command that takes the engine's flags, and ends with status 2 when it is used wrongly. */
+export function commandNamed(name: string): Command {
+  return new Command(name)
+    .option('--master <url>', 'local, local[N], local[N,F], local[*] (the default), or a Spark master')
+    .addOption(new Option('--backend <name>', 'spark runs even a local master on Spark').choices(['local', 'spark']))
+    .option('--executor-memory <size>', 'what one executor may use, such as 512m (default: 1g)')
+    .option('-c, --conf <key=value>', 'a setting; may be repeated', addSetting)
+    .showHelpAfterError(`Try ${name} --help.`)
+    .configureOutput({ outputError: (text, write) => write(printableLines(redact(text))) })
+    .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : WRONG_USAGE));
+}
+
+export function mainCommand(): Command {
+  const { version } = JSON.parse(readFileSync(packageFile('package.json'), 'utf8'));
+  return commandNamed('tsshell')
+    .description("A spark-shell for TypeScript: Spark's RDDs on every core, without a JVM.")
+    .argument('[file]', 'a .ts or .js program, in which sc is a global')
+    .argument('[args...]', 'its arguments, in process.argv from index 2 on')
+    .option('-e, --eval <code>', 'run TypeScript and print its last value')
+    .addOption(new Option('-i, --init <file>', 'run a file, then stay at the prompt').conflicts('eval'))
+    .addOption(new Option('--format <format>', 'how the value of -e is printed').choices(FORMATS).default('text'))
+    .addOption(new Option('--json', 'short for --format json').implies({ format: 'json' }))
+    .option('--trace', 'print a trace of each job to stderr')
+    .version(version, '-v, --version')
+    .passThroughOptions()
+    .addHelpText('after', EXAMPLES);
+}
+
+export function contextOptions({ master, backend, executorMemory, conf }: EngineFlags): SparkContextOptions {
+  return {
+    master,
+    conf: {
+      ...conf,
+      ...(backend && { 'spark.tsshell.backend': backend }),
+      ...(executorMemory && { 'spark.executor.memory': executorMemory }),
+    },
+  };
+}
+
+function addSetting(setting: string, earlier: Record<string, string> = {}): Record<string, string> {
+  const [, key, value] = /^([^=]+)=(.*)$/s.exec(setting) ?? [];
+  if (key === undefined) throw new InvalidArgumentError('Write it as KEY=VALUE.');
+  return { ...earlier, [key.trim()]: value };
+}

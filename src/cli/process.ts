@@ -1,0 +1,55 @@
+// What every form of the command does to its own process.
+import { SparkContext } from '../api/index.ts';
+import { CLOSED_PIPE, errorCode } from '../base/errors.ts';
+import { STDERR, STDOUT, writeFully } from '../base/output.ts';
+import { describeError, exitStatusFor } from '../shell/errors.ts';
+import { installGlobals } from '../shell/globals.ts';
+import { contextOptions, type EngineFlags, WRONG_USAGE } from './options.ts';
+
+/** Says what went wrong and ends the command. A closed pipe ends it quietly. */
+export function fail(error: unknown, status = exitStatusFor(error)): never {
+  try {
+    if (errorCode(error) !== CLOSED_PIPE) writeFully(STDERR, `${describeError(error)}\n`);
+  } finally {
+    process.exit(status);
+  }
+}
+
+/** Makes `sc`, and the other globals. A master or a setting that makes no sense is wrong usage. */
+export function startContext(flags: EngineFlags): SparkContext {
+  try {
+    const sc = new SparkContext(contextOptions(flags));
+    installGlobals(sc);
+    return sc;
+  } catch (error) {
+    return fail(error, WRONG_USAGE);
+  }
+}
+
+/** Makes `console.log` write at once, so that it keeps its place among the lines that tasks and jobs print. */
+export function writeSynchronously(): void {
+  for (const [name, fd] of [
+    ['stdout', STDOUT],
+    ['stderr', STDERR],
+  ] as const) {
+    const open = Object.getOwnPropertyDescriptor(process, name)?.get as () => NodeJS.WriteStream;
+    const write = (data: string | Uint8Array, ...rest: unknown[]): boolean => {
+      try {
+        writeFully(
+          fd,
+          typeof data === 'string' && typeof rest[0] === 'string' ? Buffer.from(data, rest[0] as BufferEncoding) : data,
+        );
+      } catch (error) {
+        fail(error);
+      }
+      const done = rest.at(-1);
+      if (typeof done === 'function') process.nextTick(done);
+      return true;
+    };
+    // Node makes these streams on first use, and start-up is quicker without them.
+    Object.defineProperty(process, name, {
+      configurable: true,
+      get: () => Object.assign(open.call(process), { write }),
+    });
+  }
+}

@@ -1,0 +1,125 @@
+// A module's code is not shipped as text: the executor imports the module too. For that we must know which module
+// a value came from, so exports are noted as they are imported.
+import Module, { createRequire, isBuiltin } from 'node:module';
+import { join, sep } from 'node:path';
+import { isModuleNamespaceObject } from 'node:util/types';
+import { loadLibrary } from '../base/installation.ts';
+
+/** How to load a module: what was written after `import` or `require`, and in which folder. */
+export interface ModuleSource {
+  readonly kind: 'import' | 'require';
+  readonly specifier: string;
+  readonly directory: string;
+}
+
+/** A module's export or, with no `name`, the module itself. */
+export interface ModuleExport {
+  readonly source: ModuleSource;
+  readonly name?: string;
+}
+
+type Exports = Record<string, unknown>;
+
+const noted = new WeakMap<object, ModuleExport>();
+const imported = new Map<string, Exports>();
+const searched = new Set<string>();
+const requireDirectories = new WeakMap<object, string>();
+let readsTypeScript = false;
+
+/** `import(specifier)`, as if it stood in a file of `directory`. */
+export async function importModule(specifier: string, directory: string): Promise<Exports> {
+  const source = { kind: 'import', specifier, directory } as const;
+  if (isOwnFile(specifier)) enableTypeScript();
+  const exports = specifier === 'tsshell' ? loadLibrary<Exports>(specifier) : await importerIn(directory)(specifier);
+  imported.set(moduleKey(source), exports);
+  noteExports(exports, source);
+  return exports;
+}
+
+/** A `require` for `directory` that reads TypeScript too. */
+export function requireFrom(directory: string): NodeJS.Require {
+  const plain = createRequire(join(directory, 'tsshell.js'));
+  const require = Object.assign((specifier: string): unknown => {
+    if (isOwnFile(specifier) && !specifier.endsWith('.json')) enableTypeScript();
+    const exports = specifier === 'tsshell' ? loadLibrary(specifier) : plain(specifier);
+    noteExports(exports, { kind: 'require', specifier, directory });
+    return exports;
+  }, plain);
+  requireDirectories.set(require, directory);
+  return require;
+}
+
+/** The folder of a function that `requireFrom` made. */
+export function directoryOfRequire(value: object): string | undefined {
+  return requireDirectories.get(value);
+}
+
+/** Where a value was exported, if it was. */
+export function findExport(value: object): ModuleExport | undefined {
+  return noted.get(value);
+}
+
+/** The same export in this process. What `import` loads must have been imported before. */
+export function loadExport({ source, name }: ModuleExport): unknown {
+  const exports =
+    source.kind === 'import' ? imported.get(moduleKey(source)) : requireFrom(source.directory)(source.specifier);
+  return name === undefined ? exports : exports?.[name];
+}
+
+export function moduleKey({ kind, specifier, directory }: ModuleSource): string {
+  return `${kind} ${specifier} ${directory}`;
+}
+
+/** Notes the exports of Node's modules and of CommonJS packages that were loaded behind our back, as by a library. */
+export function noteLoadedModules(): void {
+  const builtIns = (process as { moduleLoadList?: string[] }).moduleLoadList ?? [];
+  const names = builtIns.map(entry => entry.replace('NativeModule ', 'node:')).filter(name => isBuiltin(name));
+  const { cache } = createRequire(import.meta.url);
+  const packages = Object.keys(cache).filter(file => file.includes(`${sep}node_modules${sep}`) && cache[file]?.loaded);
+  for (const specifier of [...names, ...packages]) {
+    if (searched.size === searched.add(specifier).size) continue;
+    const exports = cache[specifier] ? cache[specifier].exports : loadLibrary(specifier);
+    noteExports(exports, { kind: 'require', specifier, directory: sep });
+  }
+}
+
+function noteExports(exports: unknown, source: ModuleSource): void {
+  // The user's own data is copied as it is now. Only their code is loaded again.
+  const isLoadedAgain = (value: unknown): value is object =>
+    Object(value) === value && (!isOwnFile(source.specifier) || typeof value === 'function' || isInstance(value));
+  const note = (value: unknown, name?: string): void => {
+    if (isLoadedAgain(value) && !noted.has(value)) noted.set(value, { source, name });
+  };
+  note(exports);
+  if (Object(exports) !== exports) return;
+  // Node's modules have getters that load more, or warn. Compiled ES modules export through getters.
+  const readsGetters = isModuleNamespaceObject(exports) || (exports as Exports).__esModule;
+  for (const name of Object.keys(exports as Exports)) {
+    if (readsGetters || !Object.getOwnPropertyDescriptor(exports, name)?.get) note((exports as Exports)[name], name);
+  }
+}
+
+function isInstance(value: unknown): boolean {
+  const type = Object.getPrototypeOf(value)?.constructor;
+  return typeof type === 'function' && Function.prototype.toString.call(type).startsWith('class');
+}
+
+function isOwnFile(specifier: string): boolean {
+  return /^(\.|\/|file:)/.test(specifier) && !specifier.includes('/node_modules/');
+}
+
+/** tsx takes a fifth of a second to start, so it waits for the first file of the user's own. */
+function enableTypeScript(): void {
+  if (readsTypeScript) return;
+  readsTypeScript = true;
+  loadLibrary<{ register(): unknown }>('tsx/cjs/api').register();
+  loadLibrary<{ register(): unknown }>('tsx/esm/api').register();
+}
+
+/** `import()` resolves from the file in which it is written, so we write one, in memory. */
+function importerIn(directory: string): (specifier: string) => Promise<Exports> {
+  const file = join(directory, 'tsshell.cjs');
+  const module = new Module(file) as Module & { _compile(code: string, file: string): void };
+  module._compile('module.exports = specifier => import(specifier);', file);
+  return module.exports;
+}

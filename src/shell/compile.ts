@@ -1,0 +1,181 @@
+// Turns what the user typed into a script. Every edit stays on its line, so errors and call sites keep their numbers.
+import type { AnyNode, ImportDeclaration, Pattern, Program, VariableDeclaration } from 'acorn';
+import { recursive } from 'acorn-walk';
+import { parseTypeScript } from './parse.ts';
+
+/** The names by which compiled code reaches `import()` and `import.meta`. */
+export const IMPORT = '__import';
+export const IMPORT_META = '__importMeta';
+
+export interface Compiled {
+  /** A script whose value is that of the last expression, or a promise of `[value]` if it `isAsync`. */
+  readonly js: string;
+  readonly isAsync: boolean;
+  /** The variables, functions, classes and imports that it declares. They become globals. */
+  readonly names: readonly string[];
+  /** False if it ends in a declaration. */
+  readonly hasValue: boolean;
+}
+
+/** Input for the prompt or `-e`. Its declarations become `var`s, so that later input sees them and can redefine them. */
+export function compile(code: string, filename: string): Compiled {
+  const { js, tree } = parseInput(code, filename);
+  const edits = new Edits(js);
+  const isAsync = rewriteModuleSyntax(tree, edits, '');
+  const statements = tree.body.map(withoutExport).filter(({ type }) => type !== 'EmptyStatement');
+  const names = [...new Set(statements.flatMap(declaredNames))];
+  const last = statements.at(-1);
+  const hasValue = last !== undefined && !last.type.endsWith('Declaration');
+
+  let prologue = names.length > 0 ? `var ${names.join(', ')}; ` : '';
+  if (isAsync) prologue += '(async () => { ';
+  for (const statement of statements) {
+    if (statement.type === 'VariableDeclaration') toAssignments(statement, edits);
+    if (statement.type === 'ClassDeclaration') edits.wrap(statement, `;${statement.id?.name} = `, ';');
+    if (statement.type === 'FunctionDeclaration' && isAsync)
+      prologue += `globalThis.${statement.id?.name} = ${statement.id?.name}; `;
+  }
+  if (!isAsync) return { js: prologue + edits.apply(), isAsync, names, hasValue };
+  if (last?.type === 'ExpressionStatement') {
+    edits.replace(last.start, last.start, ';return [(');
+    edits.replace(js[last.end - 1] === ';' ? last.end - 1 : last.end, last.end, ')];');
+  }
+  return { js: `${prologue}${edits.apply()}\n})()`, isAsync, names, hasValue };
+}
+
+/** A program file, as the body of an async function. Its declarations stay its own. */
+export function compileProgram(code: string, filename: string): string {
+  const { js, tree } = parseTypeScript(code, filename);
+  const edits = new Edits(js);
+  rewriteModuleSyntax(tree, edits, 'const ');
+  return edits.apply();
+}
+
+function parseInput(code: string, filename: string): { js: string; tree: Program } {
+  try {
+    // As at Node's own prompt, `{ a: 1 }` is an object and not a block.
+    if (/^\s*\{.*\}\s*$/s.test(code)) return parseTypeScript(`(${code})`, filename);
+  } catch {
+    // It is a block after all.
+  }
+  return parseTypeScript(code, filename);
+}
+
+class Edits {
+  private readonly edits: { start: number; end: number; text: string }[] = [];
+
+  constructor(readonly js: string) {}
+
+  replace(start: number, end: number, text: string): void {
+    this.edits.push({ start, end, text: text + this.js.slice(start, end).replace(/[^\n]/g, '') });
+  }
+
+  wrap({ start, end }: AnyNode, before: string, after: string): void {
+    this.replace(start, start, before);
+    this.replace(end, end, after);
+  }
+
+  apply(): string {
+    let [result, done] = ['', 0];
+    for (const { start, end, text } of this.edits.sort((a, b) => a.start - b.start || a.end - b.end)) {
+      result += this.js.slice(done, start) + text;
+      done = end;
+    }
+    return result + this.js.slice(done);
+  }
+}
+
+/** Imports become calls, and `export` is dropped. Returns whether the top level awaits anything. */
+function rewriteModuleSyntax(tree: Program, edits: Edits, keyword: string): boolean {
+  let awaits = false;
+  recursive<{ inFunction: boolean }>(
+    tree,
+    { inFunction: false },
+    {
+      Function(node, _, walk) {
+        for (const part of [...node.params, node.body]) walk(part, { inFunction: true });
+      },
+      AwaitExpression(node, state, walk) {
+        awaits ||= !state.inFunction;
+        walk(node.argument, state);
+      },
+      ForOfStatement(node, state, walk) {
+        awaits ||= node.await && !state.inFunction;
+        for (const part of [node.left, node.right, node.body]) walk(part, state);
+      },
+      ImportDeclaration(node) {
+        awaits = true;
+        edits.replace(node.start, node.end, importAsCall(node, keyword));
+      },
+      ImportExpression(node, state, walk) {
+        edits.replace(node.start, node.start + 'import'.length, IMPORT);
+        walk(node.source, state);
+      },
+      MetaProperty(node) {
+        if (node.meta.name === 'import') edits.replace(node.start, node.end, IMPORT_META);
+      },
+    },
+  );
+  for (const statement of tree.body) {
+    if (statement.type.startsWith('Export')) {
+      const inner = withoutExport(statement);
+      edits.replace(statement.start, inner === statement ? statement.end : inner.start, ';');
+    }
+  }
+  return awaits;
+}
+
+function importAsCall({ specifiers, source }: ImportDeclaration, keyword: string): string {
+  const module = `await ${IMPORT}(${source.raw})`;
+  const statements = specifiers.map(specifier => {
+    const { name } = specifier.local;
+    if (specifier.type === 'ImportNamespaceSpecifier') return `${keyword}${name} = ${module};`;
+    const { imported } = specifier.type === 'ImportSpecifier' ? specifier : { imported: undefined };
+    const key = imported?.type === 'Identifier' ? imported.name : (imported?.value ?? 'default');
+    return `${keyword}${name} = (${module})[${JSON.stringify(key)}];`;
+  });
+  return `;${statements.join(' ') || `${module};`}`;
+}
+
+function withoutExport(statement: AnyNode): AnyNode {
+  return ('declaration' in statement && statement.declaration) || statement;
+}
+
+/** `const a = 1, b` becomes `void (a = 1, b = undefined)`. If an initialiser throws, the old value stays. */
+function toAssignments({ start, end, kind, declarations }: VariableDeclaration, edits: Edits): void {
+  edits.replace(start, start + kind.length, ';void (');
+  // A `var` with no value keeps the one it has, which is how an enum is extended.
+  for (const { init, id } of declarations) if (!init && kind !== 'var') edits.replace(id.end, id.end, ' = undefined');
+  edits.replace(edits.js[end - 1] === ';' ? end - 1 : end, end, ');');
+}
+
+function declaredNames(statement: AnyNode): string[] {
+  switch (statement.type) {
+    case 'VariableDeclaration':
+      return statement.declarations.flatMap(({ id }) => boundNames(id));
+    case 'FunctionDeclaration':
+    case 'ClassDeclaration':
+      return statement.id ? [statement.id.name] : [];
+    case 'ImportDeclaration':
+      return statement.specifiers.map(({ local }) => local.name);
+    default:
+      return [];
+  }
+}
+
+function boundNames(pattern: Pattern | null): string[] {
+  switch (pattern?.type) {
+    case 'Identifier':
+      return [pattern.name];
+    case 'ArrayPattern':
+      return pattern.elements.flatMap(boundNames);
+    case 'ObjectPattern':
+      return pattern.properties.flatMap(each => boundNames(each.type === 'Property' ? each.value : each));
+    case 'AssignmentPattern':
+      return boundNames(pattern.left);
+    case 'RestElement':
+      return boundNames(pattern.argument);
+    default:
+      return [];
+  }
+}

@@ -1,0 +1,55 @@
+import { readFileSync, realpathSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { runInThisContext } from 'node:vm';
+import { importModule, requireFrom } from '../closure/modules.ts';
+import { attempt } from '../io/file-errors.ts';
+import { compile, compileProgram, IMPORT, IMPORT_META } from './compile.ts';
+import { defineGlobal } from './globals.ts';
+
+/** What stands in call sites and stacks for code that was typed, as in spark-shell. */
+export const CONSOLE = '<console>';
+
+export interface Evaluation {
+  /** Undefined if the code ends in a declaration. A promise is left as it is. */
+  readonly value: unknown;
+  /** The globals that it declared. */
+  readonly names: readonly string[];
+}
+
+/** Runs TypeScript in the global scope. Ctrl-C ends its synchronous part with ERR_SCRIPT_EXECUTION_INTERRUPTED. */
+export async function evaluate(code: string, filename = CONSOLE): Promise<Evaluation> {
+  const { js, isAsync, names, hasValue } = compile(code, filename);
+  // Some of Node's globals, such as `crypto`, would ignore an assignment.
+  for (const name of names) if (name in globalThis) defineGlobal(name, Reflect.get(globalThis, name));
+  const result = runInThisContext(js, { filename, breakOnSigint: true, displayErrors: false });
+  const value = isAsync ? (await result)?.[0] : result;
+  return { value: hasValue ? value : undefined, names };
+}
+
+/** The text of a program file, without a byte-order mark or a `#!` line. */
+export function readProgram(file: string): string {
+  const bytes = attempt('read', file, () => readFileSync(file));
+  return new TextDecoder().decode(bytes).replace(/^#!.*/, '');
+}
+
+/** Runs a program file. It may be written as an ES module, as CommonJS, or as a mixture. */
+export async function runProgram(file: string): Promise<void> {
+  const code = readProgram(file);
+  const filename = realpathSync(file);
+  const directory = dirname(filename);
+  const module = { exports: {} };
+  const scope = {
+    [IMPORT]: (specifier: string) => importModule(specifier, directory),
+    [IMPORT_META]: { url: pathToFileURL(filename).href, filename, dirname: directory, main: true },
+    require: Object.assign(requireFrom(directory), { main: module }),
+    module,
+    exports: module.exports,
+    __filename: filename,
+    __dirname: directory,
+  };
+  const strictness = /\.c?js$/.test(filename) ? '' : "'use strict';";
+  // The inner function lets the program declare these names for itself.
+  const js = `(${Object.keys(scope)}) => (async () => {${strictness}${compileProgram(code, file)}\n})()`;
+  await runInThisContext(js, { filename, displayErrors: false })(...Object.values(scope));
+}

@@ -1,0 +1,116 @@
+// How the value of `-e` is printed. An RDD is streamed out as its tasks run, so it is never held whole.
+import { isatty } from 'node:tty';
+import { inspect } from 'node:util';
+import { RDD } from '../api/index.ts';
+import { streamElements } from '../api/streaming.ts';
+import { UserError } from '../base/errors.ts';
+import { loadLibrary } from '../base/installation.ts';
+import { toJson } from '../base/json.ts';
+import { STDOUT, writeFully } from '../base/output.ts';
+import { cellsOf, columnsOf, toLine } from '../base/rows.ts';
+import { formatTable } from '../base/table.ts';
+import { preview, printable, printableLines } from '../base/text.ts';
+
+export const FORMATS = ['text', 'json', 'jsonl', 'csv', 'table'] as const;
+export type Format = (typeof FORMATS)[number];
+
+/** A stream's columns and their widths are taken from this many elements. */
+const ROWS_PER_PAGE = 1000;
+/** What a spreadsheet would run. A plain number with a sign is no formula. */
+const FORMULA = /^(?![+-]?\d+([.,]\d+)?(e[+-]?\d+)?$)(\s*[=+\-@]|[\t\r])/i;
+
+/** Turns batches of elements into text. */
+interface Writer {
+  batch(elements: unknown[]): string;
+  end?(): string;
+}
+
+export function printValue(value: unknown, format: Format): void {
+  if (value instanceof RDD) {
+    const writer = WRITERS[format](ROWS_PER_PAGE);
+    streamElements(value, elements => print(writer.batch(elements.toArray())));
+    print(writer.end?.() ?? '');
+  } else if (format === 'json') print(`${toJson(value)}\n`);
+  else if (value === undefined) return;
+  else if (format === 'text') print(`${typeof value === 'string' ? value : inspectWhole(value)}\n`);
+  else {
+    const writer = WRITERS[format](Infinity);
+    const isCollection = typeof value === 'object' && value !== null && Symbol.iterator in value;
+    print(writer.batch(isCollection ? [...(value as Iterable<unknown>)] : [value]) + (writer.end?.() ?? ''));
+  }
+}
+
+/** A pipe gets the data as it is. On a terminal, its control characters become text. */
+function print(text: string): void {
+  writeFully(
+    STDOUT,
+    isatty(STDOUT)
+      ? text
+          .split(/(\t|\r?\n)/)
+          .map(escapeUnlessLayout)
+          .join('')
+      : text,
+  );
+}
+
+function escapeUnlessLayout(part: string, index: number): string {
+  return index % 2 === 1 ? part : printable(part);
+}
+
+function inspectWhole(value: unknown): string {
+  return printableLines(inspect(value, { depth: null, maxArrayLength: null, maxStringLength: null }));
+}
+
+const WRITERS: Record<Format, (pageSize: number) => Writer> = {
+  text: () => ({ batch: elements => elements.map(element => `${toLine(element)}\n`).join('') }),
+  jsonl: () => ({ batch: elements => elements.map(element => `${toJson(element)}\n`).join('') }),
+
+  json() {
+    let count = 0;
+    return {
+      batch: elements => elements.map(element => `${count++ === 0 ? '[' : ','}${toJson(element)}`).join(''),
+      end: () => (count === 0 ? '[]\n' : ']\n'),
+    };
+  },
+
+  csv(pageSize) {
+    let columns: string[] | undefined;
+    return inPages(pageSize, page => {
+      const found = columnsOf(page);
+      const header = !columns && found.length > 0 ? [found] : [];
+      const known = columns ?? found;
+      columns = known;
+      const late = found.find(name => !known.includes(name));
+      if (late !== undefined) throw lateColumn(late);
+      const rows = [...header, ...page.map(element => cellsOf(element, known))];
+      const { unparse } = loadLibrary<typeof import('papaparse')>('papaparse');
+      return `${unparse(rows, { newline: '\n', escapeFormulae: FORMULA })}\n`;
+    });
+  },
+
+  table: pageSize =>
+    inPages(pageSize, page => {
+      const columns = columnsOf(page);
+      const rows = page.map(element => cellsOf(element, columns));
+      const width = isatty(STDOUT) ? process.stdout.columns || 80 : Infinity;
+      return `${formatTable(rows, { head: columns.length > 0 ? columns : undefined, width })}\n`;
+    }),
+};
+
+function inPages(size: number, format: (page: unknown[]) => string): Writer {
+  let page: unknown[] = [];
+  const end = (): string => (page.length > 0 ? format(page.splice(0)) : '');
+  return {
+    batch(elements) {
+      page = page.concat(elements);
+      return page.length >= size ? end() : '';
+    },
+    end,
+  };
+}
+
+function lateColumn(name: string): UserError {
+  return new UserError('LATE_COLUMN', `The field ${preview(name)} first appears after the CSV header was printed.`, {
+    hint: 'Map every element to the same fields, or use --format jsonl.',
+  });
+}

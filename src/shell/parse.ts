@@ -1,0 +1,48 @@
+import { type Program, parse } from 'acorn';
+import { UserError } from '../base/errors.ts';
+import { loadLibrary } from '../base/installation.ts';
+import { printable } from '../base/text.ts';
+
+export const SYNTAX_ERROR = 'SYNTAX_ERROR';
+
+/** `f<T>(x)` is also JavaScript, where it compares three values. */
+const MAY_HAVE_TYPE_ARGUMENTS = /\w<.*>\s*[(`]/s;
+const HAS_NAMESPACE = /^\s*(export\s+)?(namespace|module)\s+[\w.]+\s*\{/m;
+
+/** The JavaScript in some TypeScript, on the same lines, and its tree. Most input has no types and needs no compiler. */
+export function parseTypeScript(code: string, filename: string): { js: string; tree: Program } {
+  try {
+    if (!MAY_HAVE_TYPE_ARGUMENTS.test(code)) return parseJavaScript(code);
+  } catch {
+    // It has types, or a mistake. The compiler can tell which.
+  }
+  try {
+    return parseJavaScript(withoutTypes(code));
+  } catch (error) {
+    throw syntaxError(error as Error, code, filename);
+  }
+}
+
+function parseJavaScript(js: string): { js: string; tree: Program } {
+  const tree = parse(js, { ecmaVersion: 'latest', allowAwaitOutsideFunction: true, allowImportExportEverywhere: true });
+  return { js, tree };
+}
+
+function withoutTypes(code: string): string {
+  // Sucrase keeps line numbers, which esbuild does not, but it drops a namespace without a word.
+  if (HAS_NAMESPACE.test(code)) {
+    const tsconfigRaw = { compilerOptions: { verbatimModuleSyntax: true } };
+    return loadLibrary<typeof import('esbuild')>('esbuild').transformSync(code, { loader: 'ts', tsconfigRaw }).code;
+  }
+  const { transform } = loadLibrary<typeof import('sucrase')>('sucrase');
+  return transform(code, { transforms: ['typescript'], disableESTransforms: true, keepUnusedImports: true }).code;
+}
+
+function syntaxError(cause: Error, code: string, filename: string): UserError {
+  const [, reason = cause.message, line = '1', column = '1'] = /^(.*) \((\d+):(\d+)\)$/s.exec(cause.message) ?? [];
+  const text = code.split('\n')[Number(line) - 1] ?? '';
+  const from = Math.max(0, Number(column) - 60);
+  const caret = `${' '.repeat(printable(text.slice(from, Math.max(0, Number(column) - 1))).length)}^`;
+  const excerpt = `  ${printable(text.slice(from, from + 76))}\n  ${caret}`;
+  return new UserError(SYNTAX_ERROR, `SyntaxError at ${filename}:${line}: ${reason}\n${excerpt}`, { cause });
+}
