@@ -1,11 +1,9 @@
 import { inspect } from 'node:util';
 import { CLOSED_PIPE, errorCode, INTERRUPTED, UserError } from '../base/errors.ts';
-import { packageFile } from '../base/installation.ts';
 import { redact } from '../base/secrets.ts';
+import { userFrames } from '../base/stack.ts';
 import { printableLines } from '../base/text.ts';
 import { SYNTAX_ERROR } from './parse.ts';
-
-const MAX_FRAMES = 6;
 
 export function isInterruption(error: unknown): boolean {
   return errorCode(error) === INTERRUPTED || errorCode(error) === 'ERR_SCRIPT_EXECUTION_INTERRUPTED';
@@ -25,27 +23,9 @@ export function describeError(error: unknown): string {
 function describe(error: unknown): string {
   if (isInterruption(error)) return 'Interrupted.';
   if (!(error instanceof Error)) return `Uncaught ${inspect(error)}`;
-  const frames = userFrames(error);
+  const frames = userFrames(error.stack).map(frame => `  ${frame}`);
   if (!(error instanceof UserError)) return [`${error.name}: ${error.message}`, ...frames].join('\n');
   if (error.code === SYNTAX_ERROR) return [error.message, error.hint].filter(Boolean).join('\n');
   const place = frames.slice(0, 1).filter(frame => !frame.includes('<console>') && !error.message.includes('\n'));
   return [`Error: ${error.message}`, ...place, ...(error.hint ? [`Hint: ${error.hint}`] : [])].join('\n');
-}
-
-/** Without columns, which compiling has shifted. */
-function userFrames({ stack = '' }: Error): string[] {
-  const ours = ['dist', 'src', 'bin'].map(folder => packageFile(folder, '/'));
-  return stack
-    .split('\n')
-    .filter(line => /^\s+at .*:\d+:\d+\)?$/.test(line) && !/[( ]node:|evalmachine/.test(line))
-    .filter(line => !ours.some(folder => line.includes(folder)))
-    .map(
-      line =>
-        `  ${line
-          .trim()
-          .replace(/:\d+(\)?)$/, '$1')
-          .replace(`${process.cwd()}/`, '')}`,
-    )
-    .filter((line, index, lines) => line !== lines[index - 1])
-    .slice(0, MAX_FRAMES);
 }
