@@ -10,6 +10,7 @@ import { Folds } from './folds.ts';
 import { InputFunctions } from './input.ts';
 import { InputSplits } from './input-splits.ts';
 import { Persistence } from './persistence.ts';
+import { Pipe } from './pipe.ts';
 import { JobFunctions } from './run-job.ts';
 import { Sampling } from './sampling.ts';
 import { SharedVariableFunctions } from './shared-variables.ts';
@@ -33,6 +34,7 @@ declare module '../rdd/rdd.ts' {
   interface RDD<T> extends Folds {}
   interface RDD<T> extends InputSplits {}
   interface RDD<T> extends Persistence {}
+  interface RDD<T> extends Pipe {}
   interface RDD<T> extends Show {}
   interface RDD<T> extends Tracing {}
   interface RDD<T> extends Transformations {}
@@ -61,6 +63,7 @@ install(RDD, Explaining);
 install(RDD, Folds);
 install(RDD, InputSplits);
 install(RDD, Persistence);
+install(RDD, Pipe);
 install(RDD, Show);
 install(RDD, Tracing);
 install(RDD, Transformations);
