@@ -35,3 +35,9 @@ const names = Object.values(metafile.outputs)[0].exports.join(', ');
 writeFileSync('dist/index.cjs', `const { ${names} } = require('./tsshell.cjs');\nmodule.exports = { ${names} };\n`);
 writeFileSync('dist/index.js', `export { ${names} } from './index.cjs';\n`);
 writeFileSync('dist/executor.cjs', "require('./tsshell.cjs').runExecutor();\n");
+// A worker runs on whichever Node an executor has, and an old one could not even parse the bundle.
+writeFileSync(
+  'dist/spark-worker.cjs',
+  `if (parseInt(process.versions.node) >= 20) require('./tsshell.cjs').runSparkWorker();
+else { console.error(process.execPath + ' is Node ' + process.version); process.exitCode = 126; }\n`,
+);

@@ -1,5 +1,6 @@
 // The entry of dist/tsshell.cjs. Each kind of process sets up only the part that it runs.
 
+export { runSparkWorker } from './backends/spark/worker/worker.ts';
 export { runCommandLine } from './cli/main.ts';
 export { runExecutor } from './executor/executor.ts';
 export * from './index.ts';

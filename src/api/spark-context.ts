@@ -65,9 +65,9 @@ export class SparkContext implements RDDOwner {
     this.conf = checkSettings(new Configuration(conf));
     this.master = master ?? this.conf.get('spark.master', 'local[*]');
     this.conf.set('spark.master', this.master);
-    this.hadoopConfiguration = hadoopSettings(this.conf);
     this.scratch = new ScratchDirectory(this.conf.get('spark.local.dir')?.split(',')[0]);
     this.backend = backendFor(this.master, this.conf, this.scratch);
+    this.hadoopConfiguration = hadoopSettings(this.conf);
     const level = this.conf.get('spark.log.level');
     if (level) this.setLogLevel(level as LogLevel);
     if (running.size === 0) process.on('exit', stopAll);

@@ -6,16 +6,27 @@ import { redact } from '../base/secrets.ts';
 import { preview } from '../base/text.ts';
 import type { Backend } from '../scheduler/backend.ts';
 import { LocalBackend } from './local/local-backend.ts';
+import { SparkBackend } from './spark/spark-backend.ts';
 
+const BACKEND_KEY = 'spark.tsshell.backend';
 const LOCAL_MASTER = /^local(?:\[(\*|[1-9]\d*)(?:\s*,\s*([1-9]\d*))?\])?$/;
+const CLUSTER_MASTER = /^(yarn|(spark|k8s|mesos):\/\/\S+|local-cluster\[\d+\s*,\s*\d+\s*,\s*\d+\])$/;
 
 /** The back end that a master URL asks for. */
 export function backendFor(master: string, conf: Configuration, scratch: ScratchDirectory): Backend {
   const local = LOCAL_MASTER.exec(master);
-  if (!local) {
+  if (!local && !CLUSTER_MASTER.test(master)) {
     throw new UserError('BAD_MASTER', `${preview(redact(master))} is not a master URL.`, {
-      hint: 'Use local, local[N], local[*] or local[N,F], where N is the number of executors and F the tries per task.',
+      hint:
+        'Use local, local[N], local[*] or local[N,F], where N is the number of executors and F the tries per task; ' +
+        'or, to run on Spark, spark://HOST:PORT, yarn or k8s://URL.',
     });
+  }
+  const backend = conf.get(BACKEND_KEY, local ? 'local' : 'spark');
+  if (backend === 'spark') return new SparkBackend(master, conf, scratch);
+  if (backend !== 'local' || !local) {
+    const expected = local ? 'local or spark' : `spark for the master ${redact(master)}`;
+    throw new UserError('BAD_SETTING', `The back end (${BACKEND_KEY}) must be ${expected}, not ${preview(backend)}.`);
   }
   const [, cores = '1', maxFailures = '1'] = local;
   return new LocalBackend(cores === '*' ? availableParallelism() : Number(cores), Number(maxFailures), conf, scratch);

@@ -1,0 +1,123 @@
+import type { Configuration } from '../../base/configuration.ts';
+import { UserError } from '../../base/errors.ts';
+import { redact } from '../../base/secrets.ts';
+import type { BlockLocation, ByteSink, ByteSource, FileStatus, FileSystem } from '../../io/file-system.ts';
+import { displayPath, joinPath } from '../../io/path.ts';
+import { JavaException, type WireValue } from './wire.ts';
+
+/** How much crosses to or from the JVM at once. */
+const CHUNK_SIZE = 256 * 1024;
+
+const CONNECTOR_HINT = 'Give Spark the jars for this file system, for example with --conf spark.jars.packages=…';
+const KNOWN_FAULTS: Record<string, { code: string; hint?: string }> = {
+  FileNotFoundException: { code: 'PATH_NOT_FOUND' },
+  FileAlreadyExistsException: { code: 'PATH_EXISTS' },
+  AccessControlException: { code: 'PERMISSION_DENIED' },
+  AccessDeniedException: { code: 'PERMISSION_DENIED' },
+  UnsupportedFileSystemException: { code: 'UNSUPPORTED_SCHEME', hint: CONNECTOR_HINT },
+};
+
+type Status = [name: string, isDirectory: boolean, length: number, blockSize: number, modificationTime: number];
+
+/** Calls `HadoopFiles.java`, in the JVM of the driver or of an executor. */
+export type CallHadoop = (args: WireValue[]) => WireValue;
+
+/** Whatever Spark's Hadoop can reach, with its own connectors and credentials. */
+export class HadoopFileSystem implements FileSystem {
+  private readonly settings: string[];
+
+  constructor(
+    private readonly hadoop: CallHadoop,
+    conf: Configuration,
+  ) {
+    this.settings = Object.entries(conf.getAll()).flat();
+  }
+
+  status(path: string): FileStatus | undefined {
+    const status = this.onPath<Status | null>('look at', 'status', path);
+    return status ? toFileStatus(path, status) : undefined;
+  }
+
+  list(path: string): FileStatus[] {
+    return this.onPath<Status[]>('list', 'list', path)
+      .sort(([a], [b]) => (a < b ? -1 : 1))
+      .map(status => toFileStatus(joinPath(path, status[0]), status));
+  }
+
+  blockLocations({ path, length }: FileStatus): BlockLocation[] {
+    const blocks = this.onPath<[number, number, string[]][]>('look at', 'blockLocations', path, length);
+    return blocks.map(([offset, length, hosts]) => ({ offset, length, hosts }));
+  }
+
+  open(path: string, start: number): ByteSource {
+    const stream = this.onPath<number>('read', 'open', path, start);
+    let chunk: Uint8Array = new Uint8Array();
+    return {
+      read: target => {
+        if (chunk.length === 0) chunk = this.call('read', path, ['read', stream, CHUNK_SIZE]);
+        const count = Math.min(chunk.length, target.length);
+        target.set(chunk.subarray(0, count));
+        chunk = chunk.subarray(count);
+        return count;
+      },
+      close: () => this.call('read', path, ['close', stream, null]),
+    };
+  }
+
+  create(path: string): ByteSink {
+    const stream = this.onPath<number>('create', 'create', path);
+    let isOpen = true;
+    const close = (): void => {
+      isOpen = false;
+      this.call('write', path, ['close', stream, null]);
+    };
+    const abort = (): void => {
+      if (!isOpen) return;
+      try {
+        close();
+        this.delete(path);
+      } catch {
+        // The caller is already dealing with the failure that matters.
+      }
+    };
+    return { write: bytes => this.call('write', path, ['write', stream, bytes]), close, abort };
+  }
+
+  makeDirectories(path: string): void {
+    this.change('create the directory', 'makeDirectories', path);
+  }
+
+  rename(from: string, to: string): void {
+    this.change('move', 'rename', from, to);
+  }
+
+  delete(path: string): void {
+    this.change('delete', 'delete', path);
+  }
+
+  /** Hadoop reports some failures only by returning false. */
+  private change(verb: string, method: string, path: string, argument?: string): void {
+    if (this.onPath(verb, method, path, argument)) return;
+    throw new UserError('IO_ERROR', `Cannot ${verb} ${displayPath(path)}: the file system refused.`);
+  }
+
+  private onPath<Reply>(verb: string, method: string, path: string, argument: WireValue = null): Reply {
+    return this.call(verb, path, [method, path, this.settings, argument]);
+  }
+
+  private call<Reply>(verb: string, path: string, args: WireValue[]): Reply {
+    try {
+      return this.hadoop(args) as Reply;
+    } catch (error) {
+      if (!(error instanceof JavaException)) throw error;
+      const type = /ClassNotFoundException/.test(error.message) ? 'UnsupportedFileSystemException' : error.name;
+      const { code, hint } = KNOWN_FAULTS[type] ?? { code: 'IO_ERROR' };
+      const [reason] = redact(error.message).split('\n');
+      throw new UserError(code, `Cannot ${verb} ${displayPath(path)}: ${reason}`, { hint });
+    }
+  }
+}
+
+function toFileStatus(path: string, [, isDirectory, length, blockSize, modificationTime]: Status): FileStatus {
+  return { path, isDirectory, length, blockSize, modificationTime };
+}

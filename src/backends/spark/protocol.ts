@@ -1,0 +1,65 @@
+import type { LogLevel } from '../../base/log.ts';
+import type { Closure } from '../../closure/closure.ts';
+import type { StagePlan, TaskOutcome } from '../../executor/run-task.ts';
+import type { TaskOutput } from '../../executor/task-output.ts';
+import type { JavaFault } from './wire.ts';
+
+//   Node driver ── Driver.java ══ Spark ══ NodeTask.java ── Node worker
+//
+// Each ── is a line that carries the lists of wire.ts. What the two Node ends say to each other rides on it as bytes.
+
+/** What a worker must know before its first task of a job. */
+export interface JobSurroundings {
+  readonly conf: Record<string, string>;
+  readonly logLevel: LogLevel;
+  readonly cwd: string;
+  /** The driver's environment, given only to workers on the driver's own machine. */
+  readonly variables: NodeJS.ProcessEnv | undefined;
+  /** For each of our broadcasts, the key of Spark's copy. It changes when the value is unpersisted. */
+  readonly broadcasts: ReadonlyMap<number, number>;
+  /** The key of the broadcast that holds the program's definitions. */
+  readonly definitions: number;
+}
+
+/** A stage as its workers get it. */
+export interface SparkStagePlan {
+  readonly plan: Closure<StagePlan>;
+  readonly numPartitions: number;
+  /** Missing for the last stage of a job. */
+  readonly shuffleId: number | undefined;
+}
+
+export interface TaskStarted {
+  readonly type: 'taskStarted';
+  readonly shuffleId: number | undefined;
+  readonly partition: number;
+  readonly attemptNumber: number;
+  readonly executorId: string;
+}
+
+/** A worker waits for the answer to each of these. That to `taskStarted` is the id of the stage. */
+export type WorkerQuestion =
+  | TaskStarted
+  | ({ readonly type: 'taskEnded' } & TaskOutcome)
+  | { readonly type: 'ask'; readonly message: unknown }
+  | { readonly type: 'catchUp' };
+
+export type WorkerNotice = TaskOutput | { readonly type: 'tell'; readonly message: unknown };
+
+/** What the driver's JVM says about a running job. `task` is Spark's id of one attempt. */
+export type JobEvent =
+  | readonly [type: 'tell' | 'ask', job: number, task: number, message: Uint8Array]
+  | readonly [type: 'workerLost', job: number, task: number, status: number, lastWords: string, host: string]
+  | readonly [type: 'results', job: number, position: number, block: Uint8Array]
+  | readonly [type: 'resultsEnd', job: number, position: number]
+  | readonly [type: 'jobEnded', job: number, fault: JavaFault | null];
+
+/** The key under which the JVM keeps a map stage, and by which tasks name its output. */
+export function shuffleKey(shuffleId: number): string {
+  return `shuffle_${shuffleId}`;
+}
+
+/** The same for a persisted RDD. */
+export function cacheKey(rddId: number): string {
+  return `rdd_${rddId}`;
+}

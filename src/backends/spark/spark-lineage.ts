@@ -1,0 +1,134 @@
+import { planStage } from '../../executor/run-task.ts';
+import type { FileSplit } from '../../io/splits.ts';
+import { formatCallSite } from '../../rdd/call-site.ts';
+import { rddLabel } from '../../rdd/debug-string.ts';
+import { OneToOneDependency } from '../../rdd/dependency.ts';
+import { type HadoopPartition, HadoopRDD } from '../../rdd/hadoop-rdd.ts';
+import { isNarrow, narrowLineage } from '../../rdd/lineage.ts';
+import type { RDD } from '../../rdd/rdd.ts';
+import type { ShuffleDependency } from '../../rdd/shuffle-dependency.ts';
+import type { Job } from '../../scheduler/job.ts';
+import { cutStages, type Stage } from '../../scheduler/stage.ts';
+import { encode } from '../../serializer/encoder.ts';
+import type { Jvm } from './jvm.ts';
+import { cacheKey, type SparkStagePlan, shuffleKey } from './protocol.ts';
+import type { WireValue } from './wire.ts';
+
+export const RESULT_KEY = 'result';
+
+/** For each partition of one RDD, the partitions of an ancestor that it reads. */
+type Table = readonly (readonly number[])[];
+
+/**
+ * Keeps Spark's picture of our lineage up to date. That picture has a node for each stage and each persisted RDD,
+ * and none for the steps between them:
+ *
+ *     ours      textFile → flatMap → cache → map ┃ reduceByKey → filter
+ *     Spark's                        Cached → Stage ┃ ShuffledRDD → Stage
+ */
+export class SparkLineage {
+  /** For each map stage that Spark has, how many tasks it has and what it was made of. */
+  private readonly mapStages = new Map<number, { numTasks: number; shape: string | undefined }>();
+
+  constructor(private readonly jvm: Jvm) {}
+
+  /** Finished stages are kept up to date too, since Spark runs them again if it loses their output. */
+  define(job: Job): void {
+    const definedCaches = new Set<RDD<unknown>>();
+    for (const stage of cutStages(job.rdd)) {
+      const { rdd, shuffle } = stage;
+      const steps = narrowLineage(rdd);
+      const shape = job.watcher ? undefined : steps.map(step => `${step.id} ${step.storageLevel}`).join();
+      const isCurrent = shuffle && shape && this.mapStages.get(shuffle.shuffleId)?.shape === shape;
+      if (isCurrent) continue;
+      for (const step of steps.filter(step => step.storageLevel.isValid && !definedCaches.has(step))) {
+        this.defineCache(step);
+        definedCaches.add(step);
+      }
+      this.defineStage(stage, job);
+      if (shuffle) this.mapStages.set(shuffle.shuffleId, { numTasks: rdd.partitions.length, shape });
+    }
+  }
+
+  /** How many tasks of a map stage need not run. */
+  mapOutputs(shuffleId: number): number {
+    return this.mapStages.has(shuffleId) ? this.jvm.call('mapOutputs', shuffleKey(shuffleId)) : 0;
+  }
+
+  hasShuffle(shuffleId: number): boolean {
+    return this.mapOutputs(shuffleId) === this.mapStages.get(shuffleId)?.numTasks;
+  }
+
+  removeShuffle(shuffleId: number): void {
+    if (this.mapStages.delete(shuffleId)) this.jvm.post('remove', shuffleKey(shuffleId));
+  }
+
+  removeRdd(rddId: number): void {
+    this.jvm.post('remove', cacheKey(rddId));
+    // Should it be persisted again, the stages that read it must be linked to the new node.
+    const step = new RegExp(`(^|,)${rddId} `);
+    for (const stage of this.mapStages.values()) if (step.test(stage.shape ?? '')) stage.shape = undefined;
+  }
+
+  private defineCache(rdd: RDD<unknown>): void {
+    const { useDisk, useMemory, useOffHeap, deserialized, replication } = rdd.storageLevel;
+    const level = [useDisk, useMemory, useOffHeap, deserialized, replication];
+    this.jvm.call('define', 'cache', describeNode(cacheKey(rdd.id), rdd, rdd), level);
+  }
+
+  private defineStage({ rdd, shuffle }: Stage, job: Job): void {
+    const plan: SparkStagePlan = {
+      plan: planStage(rdd, shuffle ?? job.operation, job.watcher?.observer),
+      numPartitions: rdd.partitions.length,
+      shuffleId: shuffle?.shuffleId,
+    };
+    // `take` runs a job on a few partitions, and the others may hold much of a parallelized collection.
+    const wanted = shuffle ? undefined : new Set(job.partitions);
+    const partitions = rdd.partitions.map((each, index) => (wanted?.has(index) === false ? null : encode(each)));
+    const output = [shuffle?.partitioner.numPartitions ?? null, shuffle?.orderSensitive ?? false];
+    const node = describeNode(shuffle ? shuffleKey(shuffle.shuffleId) : RESULT_KEY, rdd);
+    if (!shuffle) this.jvm.post('remove', RESULT_KEY);
+    this.jvm.call('define', 'stage', node, [encode(plan), partitions, ...output]);
+  }
+}
+
+/** Goes up from `last` as far as shuffles and caches, other than the node's `ownCache`. */
+function describeNode(key: string, last: RDD<unknown>, ownCache?: RDD<unknown>): WireValue {
+  const tables = new Map<RDD<unknown>, Table>([[last, last.partitions.map((_, index) => [index])]]);
+  const inputs: [key: string, parents: Table][] = [];
+  const hosts = last.partitions.map(() => new Set<string>());
+  for (const rdd of narrowLineage(last).reverse()) {
+    const table = tables.get(rdd);
+    if (!table) continue;
+    tables.delete(rdd);
+    if (rdd.storageLevel.isValid && rdd !== ownCache) {
+      inputs.push([cacheKey(rdd.id), table]);
+      continue;
+    }
+    if (rdd instanceof HadoopRDD) addHosts(rdd, table, hosts);
+    for (const dependency of rdd.dependencies) {
+      if (!isNarrow(dependency)) {
+        inputs.push([shuffleKey((dependency as ShuffleDependency).shuffleId), table]);
+        continue;
+      }
+      const parentsOf = (row: readonly number[]): number[] => row.flatMap(index => dependency.getParents(index));
+      const parents = dependency instanceof OneToOneDependency ? table : table.map(parentsOf);
+      tables.set(dependency.rdd, merge(parents, tables.get(dependency.rdd)));
+    }
+  }
+  return [key, rddLabel(last), formatCallSite(last.callSite), inputs, hosts.map(each => [...each])];
+}
+
+function merge(table: Table, other: Table | undefined): Table {
+  return !other || other === table ? table : table.map((row, index) => [...new Set([...row, ...other[index]])]);
+}
+
+function addHosts(input: RDD<unknown>, table: Table, hosts: readonly Set<string>[]): void {
+  const splits = input.partitions as readonly HadoopPartition<Partial<FileSplit>>[];
+  for (const [partition, row] of table.entries()) {
+    for (const host of row.flatMap(index => splits[index].inputSplit.hosts ?? [])) {
+      // What object stores answer, for want of a real host.
+      if (host !== 'localhost') hosts[partition].add(host);
+    }
+  }
+}

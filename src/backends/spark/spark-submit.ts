@@ -1,0 +1,66 @@
+import { join } from 'node:path';
+import { Configuration } from '../../base/configuration.ts';
+import { UserError } from '../../base/errors.ts';
+import type { ScratchDirectory } from '../../base/scratch.ts';
+import { redactSetting } from '../../base/secrets.ts';
+import { executorFlags } from '../local/process-pool.ts';
+import { Jvm } from './jvm.ts';
+import { workerKit } from './packages.ts';
+import { bridgeJar } from './spark-installation.ts';
+
+export const NODE_KEY = 'spark.tsshell.node';
+export const WORKER_MEMORY_KEY = 'spark.tsshell.worker.memory';
+const MIN_WORKER_MEMORY = 32 * 2 ** 20;
+
+/** Whether the executors run on the driver's machine. */
+export function isOnThisMachine(master: string): boolean {
+  return master.startsWith('local');
+}
+
+/** Refuses now what could only fail later. */
+export function checkSparkSettings(conf: Configuration): void {
+  if (conf.get('spark.submit.deployMode', 'client') !== 'client') {
+    throw new UserError('BAD_SETTING', 'The driver is this Node process, so the deploy mode must be client.', {
+      hint: 'Start tsshell on a machine that the executors can reach.',
+    });
+  }
+  if (conf.getBytes(WORKER_MEMORY_KEY, MIN_WORKER_MEMORY, 2 ** 20) < MIN_WORKER_MEMORY) {
+    throw new UserError('BAD_SETTING', `The setting ${WORKER_MEMORY_KEY} must be at least 32m.`);
+  }
+}
+
+/** The settings as a worker reads them. On Spark `spark.executor.memory` is the JVM's, so a worker has its own. */
+export function workerSettings(conf: Configuration): Configuration {
+  return new Configuration(conf.getAll()).set('spark.executor.memory', conf.get(WORKER_MEMORY_KEY, '1g'));
+}
+
+/** Starts Spark's driver. The reply to `startCall` comes when it is up. */
+export function submit(
+  sparkBin: string,
+  master: string,
+  conf: Configuration,
+  scratch: ScratchDirectory,
+): { jvm: Jvm; startCall: number } {
+  const settings = Object.entries({
+    'spark.app.name': 'tsshell',
+    ...conf.getAll(),
+    // Spark's own DEBUG would bury what a user of ours is looking for.
+    'spark.log.level': /^(all|trace|debug)$/i.test(conf.get('spark.log.level', '')) ? 'INFO' : 'WARN',
+    'spark.ui.showConsoleProgress': 'false',
+  });
+  // Anyone on the machine can read a command line, so secrets reach Spark only through the socket.
+  const harmless = settings.filter(([key, value]) => key.startsWith('spark.') && redactSetting(key, value) === value);
+  const command = [
+    join(sparkBin, 'spark-submit'),
+    ...['--master', master, '--deploy-mode', 'client', '--class', 'tsshell.Driver'],
+    ...harmless.flatMap(([key, value]) => ['--conf', `${key}=${value}`]),
+    bridgeJar(sparkBin, scratch),
+  ];
+  const isLocal = isOnThisMachine(master);
+  // Without executors elsewhere, nothing of Spark's need be open to the network.
+  const jvm = new Jvm(command, isLocal ? { SPARK_LOCAL_IP: '127.0.0.1', ...process.env } : { ...process.env });
+
+  const worker = [conf.get(NODE_KEY, isLocal ? process.execPath : 'node'), ...executorFlags(workerSettings(conf))];
+  const secrets = settings.filter(setting => !harmless.includes(setting));
+  return { jvm, startCall: jvm.begin('start', secrets.flat(), worker, [...workerKit()].flat()) };
+}

@@ -1,0 +1,79 @@
+import { join } from 'node:path';
+import { Configuration } from '../../../base/configuration.ts';
+import { privateDirectory, removeTree } from '../../../base/scratch.ts';
+import type { Closure } from '../../../closure/closure.ts';
+import { type InputFormat, warnIfChanged } from '../../../io/formats/input-format.ts';
+import type { RecordReader } from '../../../io/record-reader.ts';
+import type { FileSplit } from '../../../io/splits.ts';
+import { broadcastIsGone } from '../../../rdd/broadcast.ts';
+import type { ShuffleBlock, TaskEnvironment } from '../../../rdd/task-environment.ts';
+import { decode } from '../../../serializer/decoder.ts';
+import { UnifiedMemory } from '../../../storage/unified-memory.ts';
+import type { JobSurroundings } from '../protocol.ts';
+import type { ExecutorLine } from './executor-line.ts';
+import { SparkInputs, withMapId } from './spark-inputs.ts';
+
+/** The world of one task on Spark. Whatever outlives the task is kept by Spark, and fetched from the executor's JVM. */
+export class SparkEnvironment implements TaskEnvironment {
+  readonly conf: Configuration;
+  readonly memory: UnifiedMemory;
+  readonly blocks: SparkInputs;
+  private temporaryFiles = 0;
+
+  constructor(
+    private readonly line: ExecutorLine,
+    private readonly job: JobSurroundings,
+    private readonly partition: number,
+    private readonly temporaryFolder: string,
+    /** The worker's opened broadcasts, by Spark's key. */
+    private readonly broadcasts: Map<number, unknown>,
+  ) {
+    this.conf = new Configuration(job.conf);
+    this.memory = new UnifiedMemory(this.conf);
+    this.blocks = new SparkInputs(line);
+  }
+
+  endTask(): void {
+    if (this.temporaryFiles > 0) removeTree(this.temporaryFolder);
+  }
+
+  openInput<K, V>(format: InputFormat<K, V>, split: FileSplit, hadoopConf: Configuration): RecordReader<K, V> {
+    warnIfChanged(split, hadoopConf);
+    return format.getRecordReader(split, hadoopConf);
+  }
+
+  temporaryFile(): string {
+    return join(privateDirectory(this.temporaryFolder), `temp_${this.temporaryFiles++}`);
+  }
+
+  writeShuffleBlock(reducePartition: number, bytes: Uint8Array): void {
+    this.line.send('emit', reducePartition, withMapId(this.partition, bytes));
+  }
+
+  /** Map tasks come in the order in which Spark fetches them, and each one's blocks in the order written. */
+  readShuffleBlocks(shuffleId: number, partition: number): Iterable<ShuffleBlock> {
+    return this.blocks.shuffleBlocks(shuffleId, partition);
+  }
+
+  broadcastValue(broadcastId: number): unknown {
+    const key = this.job.broadcasts.get(broadcastId);
+    if (key === undefined) throw broadcastIsGone(broadcastId);
+    if (!this.broadcasts.has(key)) {
+      this.broadcasts.set(key, decode<Closure<unknown>>(this.line.call('broadcast', key)).open());
+    }
+    return this.broadcasts.get(key);
+  }
+
+  /** A cancelled task is not asked to stop: the executor ends its worker. */
+  isInterrupted(): boolean {
+    return false;
+  }
+
+  tell(message: unknown): void {
+    this.line.tellDriver({ type: 'tell', message });
+  }
+
+  ask(message: unknown): unknown {
+    return this.line.askDriver({ type: 'ask', message });
+  }
+}

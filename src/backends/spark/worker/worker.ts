@@ -1,0 +1,113 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { Worker } from 'node:worker_threads';
+import { errorToData } from '../../../base/errors.ts';
+import { threadFile } from '../../../base/installation.ts';
+import type { PullIterator } from '../../../base/iterators.ts';
+import { log } from '../../../base/log.ts';
+import { TaskMetrics } from '../../../base/metrics.ts';
+import { redact } from '../../../base/secrets.ts';
+import { adoptDefinitions } from '../../../closure/definitions.ts';
+import { sendResults } from '../../../executor/results.ts';
+import { runTask, type TaskOutcome } from '../../../executor/run-task.ts';
+import { redirectOutput } from '../../../executor/task-output.ts';
+import { LENDER_KEY, lenders } from '../../../io/file-systems.ts';
+import type { TaskIdentity } from '../../../rdd/task-context.ts';
+import { decode } from '../../../serializer/decoder.ts';
+import { HadoopFileSystem } from '../hadoop-file-system.ts';
+import type { JobSurroundings, SparkStagePlan } from '../protocol.ts';
+import { ExecutorLine } from './executor-line.ts';
+import { SparkEnvironment } from './spark-environment.ts';
+
+type TaskMessage = [
+  type: 'task',
+  /** Left out when the worker has had a task of this job. */
+  job: Uint8Array | null,
+  stage: Uint8Array,
+  partition: Uint8Array,
+  attempt: [partitionId: number, attemptNumber: number, taskAttemptId: number],
+];
+
+/** The life of a Node process beside one of Spark's executors: it runs the tasks that it is given, one at a time. */
+export async function runSparkWorker(): Promise<never> {
+  const [scratch, executorId] = process.argv.slice(2);
+  const worker = new SparkWorker(scratch, executorId);
+  new Worker(threadFile('spark-watchdog'), { execArgv: [], env: {}, stdout: true, stderr: true });
+  // What a task leaves behind for the event loop must not take the worker down.
+  process.on('uncaughtException', () => {});
+  for (;;) {
+    await worker.runNextTask();
+    // Lets the ticks that the task queued run, or they would pile up.
+    await new Promise(setImmediate);
+  }
+}
+
+class SparkWorker {
+  private readonly line = new ExecutorLine();
+  private readonly broadcasts = new Map<number, unknown>();
+  private job!: JobSurroundings;
+  private adoptedDefinitions: number | undefined;
+
+  constructor(
+    private readonly scratch: string,
+    private readonly executorId: string,
+  ) {
+    redirectOutput(output => this.line.tellDriver(output));
+  }
+
+  async runNextTask(): Promise<void> {
+    const { line, executorId } = this;
+    const [, job, encodedStage, partition, [partitionId, attemptNumber, taskAttemptId]] = line.receive<TaskMessage>();
+    line.isInTask = true;
+    if (job) this.enter(decode(job));
+    const { plan, numPartitions, shuffleId } = decode<SparkStagePlan>(encodedStage);
+    const started = { shuffleId, partition: partitionId, attemptNumber, executorId };
+    const stageId = line.askDriver<number>({ type: 'taskStarted', ...started });
+    const identity = { stageId, partitionId, numPartitions, attemptNumber, taskAttemptId };
+
+    let outcome: TaskOutcome;
+    try {
+      await this.adopt(this.job.definitions);
+      outcome = this.run(plan, partition, identity);
+      line.askDriver({ type: 'taskEnded', ...outcome });
+    } catch (error) {
+      // A module failed to load, or something that the task gave to an accumulator cannot be encoded.
+      outcome = { failure: { error: errorToData(error) }, metrics: new TaskMetrics(), accumulated: new Map() };
+      line.askDriver({ type: 'taskEnded', ...outcome });
+    }
+    line.isInTask = false;
+    // For Spark's UI. The driver has been told more.
+    const error = outcome.failure?.error;
+    line.send('done', error ? redact(error.stack ?? error.message) : null);
+  }
+
+  /** Makes this process look to the user's functions as the driver does, as far as another machine can. */
+  private enter(job: JobSurroundings): void {
+    this.job = job;
+    log.level = job.logLevel;
+    if (existsSync(job.cwd)) process.chdir(job.cwd);
+    Object.assign(process.env, job.variables);
+    const lenderId = job.conf[`spark.hadoop.${LENDER_KEY}`];
+    lenders.set(lenderId, conf => new HadoopFileSystem(args => this.line.call('file', ...args), conf));
+    const living = new Set(job.broadcasts.values());
+    for (const key of this.broadcasts.keys()) if (!living.has(key)) this.broadcasts.delete(key);
+  }
+
+  private async adopt(key: number): Promise<void> {
+    if (key === this.adoptedDefinitions) return;
+    await adoptDefinitions(decode(this.line.call('broadcast', key)));
+    this.adoptedDefinitions = key;
+  }
+
+  private run(plan: SparkStagePlan['plan'], partition: Uint8Array, identity: TaskIdentity): TaskOutcome {
+    const temporaryFolder = join(this.scratch, 'task');
+    const env = new SparkEnvironment(this.line, this.job, identity.partitionId, temporaryFolder, this.broadcasts);
+    const emit = (block: Uint8Array | undefined): void => block && this.line.send('emit', 0, block);
+    const deliver = (results: PullIterator<unknown>): void => emit(sendResults(results, false, emit));
+    try {
+      return runTask(plan, decode(partition), identity, env, deliver);
+    } finally {
+      env.endTask();
+    }
+  }
+}
