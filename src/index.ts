@@ -1,7 +1,7 @@
 // The package's public names. Whatever is exported here is kept in every later release.
 
 export { RDD, SparkContext, type SparkContextOptions } from './api/index.ts';
-export type { TraceOptions } from './api/tracing.ts';
+export type { StepOptions, TraceOptions } from './api/tracing.ts';
 export type { Configuration } from './base/configuration.ts';
 export { UserError } from './base/errors.ts';
 export type { PullIterator } from './base/iterators.ts';
@@ -15,3 +15,4 @@ export { TaskContext } from './rdd/task-context.ts';
 export { StorageLevel } from './storage/storage-level.ts';
 export type { TraceEvent, TraceEventKind } from './trace/events.ts';
 export type { Trace } from './trace/trace.ts';
+export type { Breakpoint } from './trace/step/breakpoints.ts';

@@ -1,6 +1,9 @@
 import { badArgument, requireInteger } from '../base/arguments.ts';
 import { atCallSite } from '../rdd/call-site.ts';
 import type { RDD } from '../rdd/rdd.ts';
+import { type Breakpoint, Breakpoints } from '../trace/step/breakpoints.ts';
+import { StepConsole } from '../trace/step/console.ts';
+import { Stepper } from '../trace/step/stepper.ts';
 import { Collector } from '../trace/collector.ts';
 import { JobPrinter } from '../trace/job-printer.ts';
 import { pullAndForget } from '../trace/task/observer.ts';
@@ -19,6 +22,11 @@ export interface TraceOptions<T, Result> {
   limit?: number;
 }
 
+export interface StepOptions<T, Result> extends TraceOptions<T, Result> {
+  /** Where `continue` stops. More can be added in the view. */
+  breakpoints?: readonly Breakpoint[];
+}
+
 /** Watching real tasks at work. */
 export class Tracing {
   /**
@@ -33,6 +41,34 @@ export class Tracing {
     const collector = new Collector(recordingFor(this, options, false));
     const result = runWatched(this, options, collector);
     return new Trace(collector.data, result);
+  }
+
+  /**
+   * As `trace`, but live: the task pauses at each event, and a view on stderr shows where it is. Press `s` to
+   * step and `?` for the other keys. Without a terminal the keys are read from standard input, and the job runs
+   * on by itself when they end. Quitting cancels the job, so the trace has no result.
+   *
+   * @example
+   * const stepToSea = () => sc.textFile('poem.txt').step({ breakpoints: [{ element: l => l.includes('sea') }] });
+   */
+  step<T, Result = undefined>(this: RDD<T>, options: StepOptions<T, Result> = {}): Trace<Result | undefined> {
+    const recording = recordingFor(this, options, true);
+    const { breakpoints: wanted = [] } = options;
+    if (!Array.isArray(wanted)) throw badArgument('The breakpoints', 'an array', wanted);
+    const breakpoints = new Breakpoints();
+    for (const breakpoint of wanted) breakpoints.add(breakpoint);
+
+    const console = new StepConsole();
+    const stepper = new Stepper(recording, breakpoints, console);
+    let result: Result | undefined;
+    try {
+      result = runWatched(this, options, stepper);
+    } catch (error) {
+      if (!stepper.hasQuit) throw error;
+    } finally {
+      console.close();
+    }
+    return new Trace(stepper.data, result, stepper.hasQuit ? 'Quit after' : 'Stepped through');
   }
 }
 

@@ -71,6 +71,7 @@ export interface TracedRDD {
   /** The engine's operator, if it is a `MapPartitionsRDD`. */
   readonly operator?: string;
   readonly isCached: boolean;
+  readonly isCheckpointed: boolean;
   readonly numPartitions: number;
   readonly parents: readonly { readonly id: number; readonly shuffleId?: number }[];
   /** Of an RDD that reads files: its first splits. */

@@ -19,6 +19,7 @@ export function toTracedRdd(rdd: RDD<unknown>): TracedRDD {
     name: rdd.name && redact(rdd.name),
     operator: rdd instanceof MapPartitionsRDD ? rdd.operation.op : undefined,
     isCached: rdd.storageLevel.isValid,
+    isCheckpointed: rdd.isCheckpointedAndMaterialized,
     numPartitions: rdd.partitions.length,
     parents: rdd.dependencies.map(dependency => ({
       id: dependency.rdd.id,

@@ -1,4 +1,5 @@
 import type { InspectOptions } from 'node:util';
+import { plural } from '../base/text.ts';
 import type { TraceData, TraceEvent } from './events.ts';
 import { paintFor } from './paint.ts';
 import { tellStory } from './story.ts';
@@ -8,14 +9,18 @@ const PLAIN_WIDTH = 100;
 /** The record of what some tasks really did. It prints as a story. */
 export class Trace<Result = unknown> {
   readonly #data: TraceData;
+  readonly #ending: string | undefined;
 
   /** @internal */
   constructor(
     data: TraceData,
     /** What the action returned. */
     readonly result: Result,
+    /** Whoever has stepped through the events is told only how that ended. */
+    ending?: string,
   ) {
     this.#data = data;
+    this.#ending = ending;
   }
 
   /** Task by task, in the order of stages and partitions. */
@@ -35,6 +40,7 @@ export class Trace<Result = unknown> {
 
   /** @internal */
   [Symbol.for('nodejs.util.inspect.custom')](_depth: number, { colors = false }: InspectOptions = {}): string {
+    if (this.#ending) return `${this.#ending} ${plural(this.events.length, 'event')}; toString() tells their story.`;
     return tellStory(this.#data, { paint: paintFor(colors), width: process.stdout.columns || PLAIN_WIDTH });
   }
 }
