@@ -23,6 +23,15 @@ const threads = readdirSync('src', { recursive: true })
   .map(file => ({ in: join('src', file), out: basename(file, '.ts') }));
 await build({ ...common, entryPoints: [{ in: 'src/bundle.ts', out: 'tsshell' }, ...threads] });
 
+// The script and the styles of the page that `trace.save` writes.
+await build({
+  entryPoints: ['src/trace/page/player.ts', 'src/trace/page/player.css'],
+  bundle: true,
+  target: 'es2022',
+  outdir: 'dist',
+  logLevel: 'warning',
+});
+
 const { metafile } = await build({
   ...common,
   entryPoints: ['src/index.ts'],

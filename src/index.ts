@@ -14,5 +14,5 @@ export type { StatCounter } from './rdd/stat-counter.ts';
 export { TaskContext } from './rdd/task-context.ts';
 export { StorageLevel } from './storage/storage-level.ts';
 export type { TraceEvent, TraceEventKind } from './trace/events.ts';
-export type { Trace } from './trace/trace.ts';
 export type { Breakpoint } from './trace/step/breakpoints.ts';
+export type { Trace } from './trace/trace.ts';

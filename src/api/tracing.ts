@@ -1,11 +1,11 @@
 import { badArgument, requireInteger } from '../base/arguments.ts';
 import { atCallSite } from '../rdd/call-site.ts';
 import type { RDD } from '../rdd/rdd.ts';
+import { Collector } from '../trace/collector.ts';
+import { JobPrinter } from '../trace/job-printer.ts';
 import { type Breakpoint, Breakpoints } from '../trace/step/breakpoints.ts';
 import { StepConsole } from '../trace/step/console.ts';
 import { Stepper } from '../trace/step/stepper.ts';
-import { Collector } from '../trace/collector.ts';
-import { JobPrinter } from '../trace/job-printer.ts';
 import { pullAndForget } from '../trace/task/observer.ts';
 import type { RecordingOptions } from '../trace/task/recorder.ts';
 import { Trace } from '../trace/trace.ts';

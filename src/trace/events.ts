@@ -61,6 +61,15 @@ export function isCall(kind: TraceEventKind): kind is Call {
   return (CALLS as readonly string[]).includes(kind);
 }
 
+/** The kinds of a family have one colour in every view. */
+export function familyOf(kind: TraceEventKind): 'call' | 'element' | 'loss' | 'storage' | 'shuffle' | 'task' {
+  if (isCall(kind)) return 'call';
+  if (kind === 'element') return 'element';
+  if (kind === 'drop' || kind === 'error') return 'loss';
+  if (kind === 'open' || kind === 'close' || kind.startsWith('cache')) return 'storage';
+  return kind === 'mapOutput' || kind.startsWith('shuffle') ? 'shuffle' : 'task';
+}
+
 export interface TracedRDD {
   readonly id: number;
   readonly className: string;
@@ -76,6 +85,11 @@ export interface TracedRDD {
   readonly parents: readonly { readonly id: number; readonly shuffleId?: number }[];
   /** Of an RDD that reads files: its first splits. */
   readonly splits?: readonly FilePosition[];
+}
+
+/** What the user called, unless that made several RDDs: `textFile` is a reader and then a `map`. */
+export function shortName({ className, method, operator }: TracedRDD): string {
+  return operator ?? (className === 'HadoopRDD' ? 'reader' : method);
 }
 
 export interface TracedStage {

@@ -4,7 +4,7 @@
 //   ↑ the elements, indented further as they come back up
 import { truncateText, wrapText } from '../base/table.ts';
 import { formatCount, plural, printable } from '../base/text.ts';
-import { isCall, type TraceData, type TracedRDD, type TracedStage, type TraceEvent } from './events.ts';
+import { isCall, shortName, type TraceData, type TracedRDD, type TracedStage, type TraceEvent } from './events.ts';
 import { colourOf, type Paint } from './paint.ts';
 
 /** The tasks of a stage are much alike. The others are in `events`. */
@@ -103,9 +103,4 @@ function tellTask(
     }
   }
   return lines.join('\n');
-}
-
-/** What the user called, unless that made several RDDs: `textFile` is a reader and then a `map`. */
-export function shortName({ className, method, operator }: TracedRDD): string {
-  return operator ?? (className === 'HadoopRDD' ? 'reader' : method);
 }

@@ -2,6 +2,7 @@ import type { InspectOptions } from 'node:util';
 import { plural } from '../base/text.ts';
 import type { TraceData, TraceEvent } from './events.ts';
 import { paintFor } from './paint.ts';
+import { saveTrace } from './save.ts';
 import { tellStory } from './story.ts';
 
 const PLAIN_WIDTH = 100;
@@ -26,6 +27,17 @@ export class Trace<Result = unknown> {
   /** Task by task, in the order of stages and partitions. */
   get events(): readonly TraceEvent[] {
     return this.#data.events;
+  }
+
+  /**
+   * Writes a page that plays the trace (`.html`), or its events (`.json`), and returns the file's full path. The
+   * page is one file and needs no network. Both hold the recorded elements, so mind who gets them.
+   *
+   * @example
+   * path.basename(sc.range(3).trace().save('range.html')) // 'range.html'
+   */
+  save(path: string): string {
+    return saveTrace(this.#data, path);
   }
 
   /** The story, without colours. */

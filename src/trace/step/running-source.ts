@@ -20,7 +20,7 @@ const PLACES: Partial<Record<TraceEventKind, Place>> = {
 /** Where the commonest operators hand an element on, and where they drop one. */
 const OPERATORS: Record<string, readonly [name: string, handsOn: string, drops?: string]> = {
   map: ['MapIterator.pull', 'f(value)'],
-  filter: ['FilterIterator.pull', 'keep(value)', 'for ('],
+  filter: ['FilterIterator.pull', 'keep(value)', 'keep(value)'],
   flatMap: ['FlatMapIterator.pull', 'return element', 'parent.pull()'],
 };
 

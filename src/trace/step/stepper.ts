@@ -53,7 +53,7 @@ export class Stepper extends Collector {
     let notice: string | undefined;
     for (let showsHelp = false; ; ) {
       const hit = this.breakpoints.hitBy(this.history[this.cursor]);
-      this.draw(notice ?? (hit && `Breakpoint: ${hit}`), showsHelp);
+      this.draw(notice ?? (hit && `Breakpoint ${hit}  (c continue, ? help)`), showsHelp);
       const key = this.readCommand();
       notice = undefined;
       showsHelp = key === '?' && !showsHelp;
@@ -137,8 +137,9 @@ export class Stepper extends Collector {
   private draw(notice: string | undefined, showsHelp = false): void {
     const { history, cursor, rdds } = this;
     const latest = new Map<number, string>();
-    for (let at = cursor; at >= 0 && history[at].event.kind !== 'taskStart'; at--) {
+    for (let at = cursor; at >= 0; at--) {
       const { kind, rddId, text = '' } = history[at].event;
+      if (kind === 'taskStart' || kind === 'limit') break;
       if (kind === 'element' && !latest.has(rddId)) latest.set(rddId, text);
     }
     const scene = { moment: history[cursor], age: history.length - 1 - cursor, rdds, latest, notice, showsHelp };

@@ -2,9 +2,8 @@
 import { highlight } from '../../base/highlight.ts';
 import { textWidth, truncateText } from '../../base/table.ts';
 import { formatCount, printable } from '../../base/text.ts';
-import type { FilePosition, TracedRDD } from '../events.ts';
+import { type FilePosition, shortName, type TracedRDD } from '../events.ts';
 import { colourOf, type Paint } from '../paint.ts';
-import { shortName } from '../story.ts';
 import { KEY_HELP, KEY_SUMMARY, type Moment } from './moves.ts';
 import { runningSource } from './running-source.ts';
 
@@ -39,7 +38,8 @@ export function drawScene(scene: Scene, canvas: Canvas): string[] {
   const colour = colourOf(event.kind, paint);
   const room = Math.max(2, height - FIXED_LINES);
   const past = scene.age > 0 ? paint.yellow(` (${formatCount(scene.age)} back)`) : '';
-  const field = (name: string, text: string | undefined): string => paint.dim(name.padEnd(9)) + (text || paint.dim('–'));
+  const field = (name: string, text: string | undefined): string =>
+    paint.dim(name.padEnd(9)) + (text || paint.dim('–'));
 
   const panes = lineageAndStack(scene, Math.min(Math.ceil(room / 2), MAX_PANE_LINES), canvas);
   const body = scene.showsHelp
@@ -58,8 +58,13 @@ export function drawScene(scene: Scene, canvas: Canvas): string[] {
 }
 
 /** The file as a bar, in which the split is heavy and the record in flight is a dot. */
-function describePosition({ path, fileSize, start, length, offset }: FilePosition, width: number, paint: Paint): string {
-  const cell = (byte: number): number => Math.min(BAR_WIDTH - 1, Math.floor((BAR_WIDTH * byte) / Math.max(fileSize, 1)));
+function describePosition(
+  { path, fileSize, start, length, offset }: FilePosition,
+  width: number,
+  paint: Paint,
+): string {
+  const cell = (byte: number): number =>
+    Math.min(BAR_WIDTH - 1, Math.floor((BAR_WIDTH * byte) / Math.max(fileSize, 1)));
   const cells = Array.from({ length: BAR_WIDTH }, (_, at) => {
     if (offset !== undefined && at === cell(offset)) return paint.green('●');
     return at >= cell(start) && at <= cell(start + length - 1) ? paint.yellow('━') : paint.dim('─');
@@ -73,9 +78,12 @@ function describePosition({ path, fileSize, start, length, offset }: FilePositio
 
 function lineageAndStack({ moment, rdds, latest }: Scene, height: number, { width, paint }: Canvas): string[] {
   const { event, stack } = moment;
-  const rows = [...rdds.values()].flatMap(rdd => {
+  const rows = [...rdds.values()].flatMap((rdd, at, all) => {
     const shuffles = rdd.parents.flatMap(({ shuffleId }) => shuffleId ?? []);
-    const name = printable(`[${rdd.id}] ${shortName(rdd)}${rdd.isCached ? ' (cached)' : ''}`).padEnd(16);
+    // Parents are named only where the row above is not the whole truth.
+    const parents = rdd.parents.map(({ id }) => id).join(',');
+    const from = parents === '' || parents === String(all[at - 1]?.id) ? '' : ` of ${parents}`;
+    const name = printable(`[${rdd.id}] ${shortName(rdd)}${from}${rdd.isCached ? ' (cached)' : ''}`).padEnd(16);
     const isCurrent = rdd.id === event.rddId;
     const element = latest.get(rdd.id) ?? '';
     const text = isCurrent ? `${paint.bold(`▶ ${name}`)} ${paint.green(element)}` : `  ${name} ${paint.dim(element)}`;
