@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { traceEveryJob } from '../api/tracing.ts';
 import { evaluate, readProgram, runProgram } from '../shell/evaluate.ts';
 import { printValue } from '../shell/formats.ts';
 import { runPrompt } from '../shell/prompt/prompt.ts';
@@ -21,6 +22,7 @@ async function run(args: readonly string[]): Promise<void> {
   process.argv.splice(1, Infinity, file ? resolve(file) : process.argv[1], ...command.args.slice(hasProgram ? 1 : 0));
 
   const sc = startContext(flags);
+  if (flags.trace) traceEveryJob(sc, true);
   // The executors start while the code is being compiled.
   if (flags.eval === undefined || /\bsc\b/.test(flags.eval)) sc.warmUp();
 

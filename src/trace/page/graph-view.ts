@@ -71,7 +71,7 @@ export class GraphView {
     const group = svg(
       'g',
       { class: stage.numTasks === 0 ? 'stage skipped' : 'stage' },
-      svg('rect', { x: GUTTER, y, width, height, rx: 10 }),
+      svg('rect', { class: 'band', x: GUTTER, y, width, height, rx: 10 }),
       svg('text', { x: GUTTER + 12, y: y + 19 }, title),
     );
     for (const box of boxes) group.append(...box.parents.map(parent => drawEdge(parent, box)));
