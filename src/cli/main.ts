@@ -27,8 +27,9 @@ async function run(args: readonly string[]): Promise<void> {
   if (flags.eval === undefined || /\bsc\b/.test(flags.eval)) sc.warmUp();
 
   if (flags.eval === undefined && !hasProgram) {
-    if (file !== undefined) await evaluate(readProgram(file), file);
-    process.exit(await runPrompt(sc));
+    const alreadyRun = file && readProgram(file);
+    if (alreadyRun) await evaluate(alreadyRun, file);
+    process.exit(await runPrompt(sc, { alreadyRun }));
   }
   process.on('uncaughtException', error => fail(error));
   if (flags.eval === undefined) await runProgram(command.args[0]);

@@ -2,7 +2,7 @@ import { Script } from 'node:vm';
 import { errorCode, INTERRUPTED, UserError } from '../base/errors.ts';
 
 const BODY = Symbol.for('tsshell.interruptible');
-const globals = globalThis as { [BODY]?: () => void };
+const globals = globalThis as { [BODY]?: () => unknown };
 
 let script: Script | undefined;
 
@@ -10,11 +10,11 @@ let script: Script | undefined;
  * Runs `body` so that Ctrl-C ends it with a `UserError`. A signal handler would have to wait for the event loop,
  * which a job blocks; only `vm` can break into running code. No `finally` inside `body` runs when it does.
  */
-export function interruptibly(body: () => void): void {
+export function interruptibly<Result>(body: () => Result): Result {
   script ??= new Script(`globalThis[Symbol.for('${BODY.description}')]()`);
   globals[BODY] = body;
   try {
-    script.runInThisContext({ breakOnSigint: true, displayErrors: false });
+    return script.runInThisContext({ breakOnSigint: true, displayErrors: false });
   } catch (error) {
     if (errorCode(error) !== 'ERR_SCRIPT_EXECUTION_INTERRUPTED') throw error;
     throw new UserError(INTERRUPTED, 'The job was cancelled.');

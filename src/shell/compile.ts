@@ -1,14 +1,17 @@
 // Turns what the user typed into a script. Every edit stays on its line, so errors and call sites keep their numbers.
 import type { AnyNode, ImportDeclaration, Pattern, Program, VariableDeclaration } from 'acorn';
 import { recursive } from 'acorn-walk';
-import { parseTypeScript } from './parse.ts';
+import { parseTypeScript, RedefiningParser } from './parse.ts';
 
 /** The names by which compiled code reaches `import()` and `import.meta`. */
 export const IMPORT = '__import';
 export const IMPORT_META = '__importMeta';
 
 export interface Compiled {
-  /** A script whose value is that of the last expression, or a promise of `[value]` if it `isAsync`. */
+  /**
+   * A script whose value is that of the last expression. If it `isAsync`, its value is an async generator that
+   * yields between statements and returns `[value]`.
+   */
   readonly js: string;
   readonly isAsync: boolean;
   /** The variables, functions, classes and imports that it declares. They become globals. */
@@ -28,12 +31,13 @@ export function compile(code: string, filename: string): Compiled {
   const hasValue = last !== undefined && !last.type.endsWith('Declaration');
 
   let prologue = names.length > 0 ? `var ${names.join(', ')}; ` : '';
-  if (isAsync) prologue += '(async () => { ';
+  if (isAsync) prologue += '(async function* () { ';
   for (const statement of statements) {
     if (statement.type === 'VariableDeclaration') toAssignments(statement, edits);
     if (statement.type === 'ClassDeclaration') edits.wrap(statement, `;${statement.id?.name} = `, ';');
     if (statement.type === 'FunctionDeclaration' && isAsync)
       prologue += `globalThis.${statement.id?.name} = ${statement.id?.name}; `;
+    if (isAsync && statement !== last) edits.replace(statement.end, statement.end, ';yield;');
   }
   if (!isAsync) return { js: prologue + edits.apply(), isAsync, names, hasValue };
   if (last?.type === 'ExpressionStatement') {
@@ -54,11 +58,11 @@ export function compileProgram(code: string, filename: string): string {
 function parseInput(code: string, filename: string): { js: string; tree: Program } {
   try {
     // As at Node's own prompt, `{ a: 1 }` is an object and not a block.
-    if (/^\s*\{.*\}\s*$/s.test(code)) return parseTypeScript(`(${code})`, filename);
+    if (/^\s*\{.*\}\s*$/s.test(code)) return parseTypeScript(`(${code})`, filename, RedefiningParser);
   } catch {
     // It is a block after all.
   }
-  return parseTypeScript(code, filename);
+  return parseTypeScript(code, filename, RedefiningParser);
 }
 
 class Edits {

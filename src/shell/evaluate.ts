@@ -4,6 +4,7 @@ import { pathToFileURL } from 'node:url';
 import { runInThisContext } from 'node:vm';
 import { importModule, requireFrom } from '../closure/modules.ts';
 import { attempt } from '../io/file-errors.ts';
+import { interruptibly } from '../scheduler/interrupts.ts';
 import { compile, compileProgram, IMPORT, IMPORT_META } from './compile.ts';
 import { defineGlobal } from './globals.ts';
 
@@ -17,14 +18,26 @@ export interface Evaluation {
   readonly names: readonly string[];
 }
 
-/** Runs TypeScript in the global scope. Ctrl-C ends its synchronous part with ERR_SCRIPT_EXECUTION_INTERRUPTED. */
-export async function evaluate(code: string, filename = CONSOLE): Promise<Evaluation> {
+/** Runs TypeScript in the global scope. Ctrl-C ends it with an error, and once `signal` aborts no statement starts. */
+export async function evaluate(code: string, filename = CONSOLE, signal?: AbortSignal): Promise<Evaluation> {
   const { js, isAsync, names, hasValue } = compile(code, filename);
   // Some of Node's globals, such as `crypto`, would ignore an assignment.
   for (const name of names) if (name in globalThis) defineGlobal(name, Reflect.get(globalThis, name));
   const result = runInThisContext(js, { filename, breakOnSigint: true, displayErrors: false });
-  const value = isAsync ? (await result)?.[0] : result;
+  const value = isAsync ? (await runStatements(result, signal))?.[0] : result;
   return { value: hasValue ? value : undefined, names };
+}
+
+/** Ctrl-C cannot break into code that a promise has resumed. So each statement is started afresh, from here. */
+async function runStatements(
+  statements: AsyncGenerator<void, [unknown] | undefined>,
+  signal?: AbortSignal,
+): Promise<[unknown] | undefined> {
+  while (!signal?.aborted) {
+    const { done, value } = await interruptibly(() => statements.next());
+    if (done) return value;
+  }
+  return undefined;
 }
 
 /** The text of a program file, without a byte-order mark or a `#!` line. */

@@ -9,7 +9,7 @@ import { TaskContext } from '../rdd/task-context.ts';
 import { StorageLevel } from '../storage/storage-level.ts';
 import { IMPORT, IMPORT_META } from './compile.ts';
 
-const CLASSES = { RDD, SparkContext, StorageLevel, Partitioner, HashPartitioner, TaskContext, TextInputFormat };
+export const CLASSES = { RDD, SparkContext, StorageLevel, Partitioner, HashPartitioner, TaskContext, TextInputFormat };
 
 /** Enumerable, which is how a closure tells a user's global from one that the executor has too. */
 export function defineGlobal(name: string, value: unknown): void {

@@ -1,4 +1,4 @@
-import { type Program, parse } from 'acorn';
+import { Parser, type Program } from 'acorn';
 import { UserError } from '../base/errors.ts';
 import { loadLibrary } from '../base/installation.ts';
 import { printable } from '../base/text.ts';
@@ -9,22 +9,33 @@ export const SYNTAX_ERROR = 'SYNTAX_ERROR';
 const MAY_HAVE_TYPE_ARGUMENTS = /\w<.*>\s*[(`]/s;
 const HAS_NAMESPACE = /^\s*(export\s+)?(namespace|module)\s+[\w.]+\s*\{/m;
 
+/** For the prompt, where even one input may define a name twice. V8 still refuses that inside a block. */
+export class RedefiningParser extends Parser {
+  raiseRecoverable(position: number, message: string): void {
+    if (!message.endsWith('has already been declared')) Reflect.get(this, 'raise').call(this, position, message);
+  }
+}
+
 /** The JavaScript in some TypeScript, on the same lines, and its tree. Most input has no types and needs no compiler. */
-export function parseTypeScript(code: string, filename: string): { js: string; tree: Program } {
+export function parseTypeScript(code: string, filename: string, parser = Parser): { js: string; tree: Program } {
   try {
-    if (!MAY_HAVE_TYPE_ARGUMENTS.test(code)) return parseJavaScript(code);
+    if (!MAY_HAVE_TYPE_ARGUMENTS.test(code)) return parseJavaScript(code, parser);
   } catch {
     // It has types, or a mistake. The compiler can tell which.
   }
   try {
-    return parseJavaScript(withoutTypes(code));
+    return parseJavaScript(withoutTypes(code), parser);
   } catch (error) {
     throw syntaxError(error as Error, code, filename);
   }
 }
 
-function parseJavaScript(js: string): { js: string; tree: Program } {
-  const tree = parse(js, { ecmaVersion: 'latest', allowAwaitOutsideFunction: true, allowImportExportEverywhere: true });
+function parseJavaScript(js: string, parser: typeof Parser): { js: string; tree: Program } {
+  const tree = parser.parse(js, {
+    ecmaVersion: 'latest',
+    allowAwaitOutsideFunction: true,
+    allowImportExportEverywhere: true,
+  });
   return { js, tree };
 }
 

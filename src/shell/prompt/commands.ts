@@ -1,0 +1,111 @@
+import { existsSync, writeFileSync } from 'node:fs';
+import { traceEveryJob } from '../../api/tracing.ts';
+import { UserError } from '../../base/errors.ts';
+import { formatCount, printable } from '../../base/text.ts';
+import { jobsView } from '../../explain/jobs-view.ts';
+import { paragraph, sections, stack, viewWidth } from '../../explain/layout.ts';
+import { docView, sourceView } from '../../explain/source-view.ts';
+import { attempt } from '../../io/file-errors.ts';
+import { compile } from '../compile.ts';
+import { CONSOLE, readProgram } from '../evaluate.ts';
+import { among, completeCode, completePath } from './completion.ts';
+import type { Command, Session } from './session.ts';
+
+/** The first line of what `.save` writes. It replaces no file that starts otherwise. */
+const SAVED_HEADER = '// tsshell session, format 1. Run it again with .load or tsshell -i.';
+
+const TIPS = [
+  'Tab completes names by their type, and paths inside strings. Up recalls an entry, and Ctrl-R searches for one.',
+  'Results are kept as res0, res1 and so on. A line that starts with a dot, such as .count(), goes on from the last.',
+  'Enter runs an entry once it is finished, and Alt-Enter adds a line to it. Ctrl-C drops it, or cancels the job.',
+];
+
+export const BUILT_IN_COMMANDS: Record<string, Command> = {
+  type: {
+    usage: 'EXPR',
+    help: 'Show the type of an expression, without running it',
+    run: showType,
+    complete: (argument, { types }) => completeCode(argument, types),
+  },
+  doc: {
+    usage: 'NAME',
+    help: 'Show what a method does, with examples: .doc reduceByKey',
+    run: (name, { output }) => output.result(docView(name)),
+  },
+  source: {
+    usage: 'NAME',
+    help: 'Show the code of a class or a method: .source RDD.iterator',
+    run: (name, { output }) => output.result(sourceView(name)),
+  },
+  jobs: {
+    usage: '[ID|all]',
+    help: 'Show the jobs so far, with their stages and tasks',
+    run: (argument, { sc, output }) => output.result(jobsView(sc.history, argument)),
+  },
+  trace: {
+    usage: 'on|off',
+    help: 'Print a trace of each job',
+    run(argument, { sc, output }) {
+      if (argument !== 'on' && argument !== 'off') throw needs('trace', 'on or off', 'on');
+      traceEveryJob(sc, argument === 'on');
+      output.result(`Tracing is ${argument}.`);
+    },
+    complete: argument => among(['on', 'off'], argument),
+  },
+  load: {
+    usage: 'FILE',
+    help: 'Run a file here, and keep what it declares',
+    run(argument, session) {
+      const file = fileIn(argument, 'load');
+      return session.runCode(readProgram(file), file);
+    },
+    complete: completePath,
+  },
+  save: { usage: 'FILE', help: 'Write the entries that did not fail to a file', run: save, complete: completePath },
+  print: { usage: 'TEXT', help: 'Print a line of text', run: (text, { output }) => output.result(printable(text)) },
+  help: { help: 'Show this list', run: (_, session) => session.output.result(helpView(session)) },
+  exit: {
+    help: 'Leave, as Ctrl-D does',
+    run(_, session) {
+      session.isOver = true;
+    },
+  },
+};
+
+function needs(command: string, what: string, example: string): UserError {
+  return new UserError('BAD_COMMAND', `.${command} needs ${what}.`, { hint: `For example: .${command} ${example}` });
+}
+
+function fileIn(argument: string, command: string): string {
+  if (argument === '') throw needs(command, 'the name of a file', 'session.ts');
+  return argument.replace(/^(["'])(.*)\1$/, '$2');
+}
+
+async function showType(code: string, { types, output }: Session): Promise<void> {
+  if (!compile(code, CONSOLE).hasValue) throw needs('type', 'an expression', 'sc.range(10).map(n => [n, "x"])');
+  const type = await types.ask('typeOf', code);
+  if (type === undefined) throw new UserError('NO_TYPE', 'The type of this could not be worked out.');
+  output.result(printable(type));
+  for (const hint of (await types.ask('hints', code)) ?? []) output.hint(hint, 'Type hint');
+}
+
+function save(argument: string, { journal, output }: Session): void {
+  const file = fileIn(argument, 'save');
+  if (existsSync(file) && !readProgram(file).startsWith(SAVED_HEADER)) {
+    throw new UserError('FILE_EXISTS', `${file} exists, and .save did not write it.`, { hint: 'Give another name.' });
+  }
+  const entries = journal.toStatements();
+  attempt('write', file, () => writeFileSync(file, `${[SAVED_HEADER, ...entries].join('\n')}\n`));
+  output.result(
+    `Saved ${entries.length === 1 ? '1 entry' : `${formatCount(entries.length)} entries`} to ${printable(file)}.`,
+  );
+}
+
+function helpView({ commands }: Session): string {
+  const rows = [...commands].map(([name, { usage = '', help }]) => [`.${name} ${usage}`.trim(), help]);
+  const width = Math.max(...rows.map(([form]) => form.length)) + 2;
+  const list = rows.map(([form, help]) =>
+    viewWidth() < 3 * width ? stack(form, paragraph(help, '  ')) : paragraph(help, form.padEnd(width)),
+  );
+  return sections(stack(...list), stack(...TIPS.map(tip => paragraph(tip))));
+}

@@ -1,0 +1,73 @@
+import { UserError } from '../../base/errors.ts';
+import { statementsOf, unambiguous } from './syntax.ts';
+import type { AcceptedEntry } from './types/protocol.ts';
+
+/** The entries that ran without failing: what a leading dot goes on from, and what `.save` writes. */
+export class Journal {
+  private readonly entries: AcceptedEntry[] = [];
+  private lastFailed = false;
+  private resultCount = 0;
+
+  add(entry: AcceptedEntry): void {
+    this.entries.push(entry);
+    this.lastFailed = false;
+  }
+
+  addFailure(): void {
+    this.lastFailed = true;
+  }
+
+  /** `res0`, `res1` and so on, past any that the user has taken. */
+  newResultName(): string {
+    while (`res${this.resultCount}` in globalThis) this.resultCount++;
+    return `res${this.resultCount++}`;
+  }
+
+  /**
+   * Code that starts with a dot, as a whole statement. After `const words = lines`, `.flatMap(f)` redefines `words`,
+   * so a chain means what it would in a file. Nothing that has run is run again.
+   */
+  continued(code: string): string {
+    const { name, start } = this.openEnd() ?? {};
+    if (name !== undefined) return `${start}${name}${code.trimStart()}`;
+    throw new UserError('NOTHING_TO_CONTINUE', 'A line that starts with a dot goes on from the last value.', {
+      hint: this.lastFailed
+        ? 'The last line failed. Mend it, or start from a name, as in res0.count().'
+        : 'There is none here. Start from a name, as in rdd.count(), or see .help for the commands.',
+    });
+  }
+
+  /** The variable that holds the last value, and how the statement that put it there began. */
+  openEnd(): { name: string; start: string } | undefined {
+    const entry = this.lastFailed ? undefined : this.entries.at(-1);
+    if (!entry) return undefined;
+    const last = statementsOf(entry.code).at(-1);
+    if (last?.type === 'VariableDeclaration') {
+      const { id } = last.declarations[last.declarations.length - 1];
+      return id.type === 'Identifier' ? { name: id.name, start: `${last.kind} ${id.name} = ` } : undefined;
+    }
+    const expression = last?.type === 'ExpressionStatement' ? last.expression : undefined;
+    if (
+      expression?.type === 'AssignmentExpression' &&
+      expression.operator === '=' &&
+      expression.left.type === 'Identifier'
+    ) {
+      return { name: expression.left.name, start: `${expression.left.name} = ` };
+    }
+    return entry.resultName === undefined ? undefined : { name: entry.resultName, start: '' };
+  }
+
+  /** Each entry as statements that can follow one another. A result that a later entry uses is declared. */
+  toStatements(): string[] {
+    const used = new Set(this.entries.flatMap(({ code }) => code.match(/\bres\d+\b/g) ?? []));
+    return this.entries.map(({ code: typed, resultName }) => {
+      const code = unambiguous(typed.trim());
+      const last = statementsOf(code).at(-1);
+      if (!last) return code;
+      const [start, end] = [last.start ?? 0, last.end ?? code.length];
+      const isUsed = resultName !== undefined && used.has(resultName) && last.type === 'ExpressionStatement';
+      const statement = `${isUsed ? `const ${resultName} = ` : ''}${code.slice(start, end).replace(/;?$/, ';')}`;
+      return code.slice(0, start) + statement + code.slice(end);
+    });
+  }
+}

@@ -1,0 +1,48 @@
+import { isatty, WriteStream } from 'node:tty';
+import { Chalk } from 'chalk';
+import { STDERR, STDOUT, writeFully } from '../../base/output.ts';
+import { wrapText } from '../../base/table.ts';
+import { printable } from '../../base/text.ts';
+import { describeError } from '../errors.ts';
+
+/** Node's `hasColors` knows `NO_COLOR` and `TERM=dumb`. */
+const hasColours = isatty(STDOUT) && isatty(STDERR) && WriteStream.prototype.hasColors();
+
+export const paint = new Chalk({ level: hasColours ? 1 : 0 });
+
+/** How entries share the terminal with the one who types them. */
+export interface Screen {
+  /** Runs `body`, which may print and may be interrupted. */
+  suspend<Result>(body: () => Result | Promise<Result>): Promise<Result>;
+  /** Lets `print` write whole lines, above whatever is being typed. */
+  printAbove(print: () => void): void;
+}
+
+/** Results go to stdout, and hints and errors to stderr. */
+export class Output {
+  /** Without a line editor there is nothing to make way for. */
+  screen: Screen = { suspend: async body => body(), printAbove: print => print() };
+
+  result(text: string): void {
+    this.screen.printAbove(() => writeFully(STDOUT, `${text}\n`));
+  }
+
+  hint(text: string, label = 'Hint'): void {
+    this.remark(paint.yellow(fitted(`${label}: ${printable(text)}`)));
+  }
+
+  error(error: unknown): void {
+    const [first, ...rest] = describeError(error).split('\n');
+    // An indented line is a piece of code, or the mark under one.
+    this.remark([paint.red(fitted(first)), ...rest.map(line => (line[0] === ' ' ? line : fitted(line)))].join('\n'));
+  }
+
+  private remark(text: string): void {
+    this.screen.printAbove(() => writeFully(STDERR, `${text}\n`));
+  }
+}
+
+/** Broken between words, where the terminal would break inside them. */
+export function fitted(line: string): string {
+  return wrapText(line, process.stderr.columns || Infinity);
+}

@@ -1,0 +1,196 @@
+import type { SparkContext } from '../../api/index.ts';
+import { CLOSED_PIPE, errorCode } from '../../base/errors.ts';
+import { exitStatusFor, isInterruption } from '../errors.ts';
+import { CONSOLE, evaluate } from '../evaluate.ts';
+import { defineGlobal } from '../globals.ts';
+import { among, type Completions, completeCode } from './completion.ts';
+import { formatBinding, formatValue, isPrimitive, typeAtRunTime } from './echo.ts';
+import { pointersAfterFailure, pointersAfterSuccess, unknownCommand } from './habits.ts';
+import { Journal } from './journal.ts';
+import { Output } from './output.ts';
+import { CONTINUATION } from './rows.ts';
+import { importedNames, isBlank, isUnfinished, startsWithDot } from './syntax.ts';
+import { TypeService } from './types/type-service.ts';
+import { untilInterrupted, within } from './waiting.ts';
+
+export const PROMPT = 'ts> ';
+
+/** On a terminal, how long a result waits for its type, and the next prompt for type hints. Later hints still show. */
+const TYPE_MILLISECONDS = 10_000;
+const HINT_MILLISECONDS = 150;
+const MAX_HINTS = 3;
+
+export interface Command {
+  /** What follows its name in `.help`, such as `FILE`. */
+  readonly usage?: string;
+  readonly help: string;
+  /** What it throws is printed as any error is. */
+  run(argument: string, session: Session): void | Promise<void>;
+  complete?(argument: string, session: Session): Completions | Promise<Completions>;
+}
+
+/** What came of an entry of code. */
+export interface Outcome {
+  readonly code: string;
+  readonly failed: boolean;
+  /** What was thrown, if it failed. */
+  readonly error?: unknown;
+  /** The value of its last expression. */
+  readonly value?: unknown;
+  /** The globals that it declared. */
+  readonly names: readonly string[];
+}
+
+/** One sitting at the prompt: it runs entries and commands, and prints what comes of them. */
+export class Session {
+  /** What stands before the cursor. */
+  prompt = PROMPT;
+  /** By name, without the dot. They can be added and removed at any time. */
+  readonly commands = new Map<string, Command>();
+  /** Hears of each entry of code, once its result is printed. */
+  onResult: ((outcome: Outcome) => void | Promise<void>) | undefined;
+  /** Hears of an Enter on an empty line. */
+  onEmptyLine: (() => void | Promise<void>) | undefined;
+  readonly output = new Output();
+  readonly types = new TypeService();
+  readonly journal = new Journal();
+  /** The exit status so far. A failure counts only where nobody was there to see it. */
+  status = 0;
+  isOver = false;
+
+  constructor(
+    readonly sc: SparkContext,
+    /** Whether a person types and reads, and not a program. */
+    readonly isInteractive: boolean,
+  ) {}
+
+  /** Runs what was typed or pasted: code, a command, or several of each. */
+  async run(text: string): Promise<void> {
+    if (text.trim() === '') return this.attempt(() => this.onEmptyLine?.());
+    for (const part of this.split(text)) {
+      const [command, argument] = this.commandIn(part) ?? [];
+      if (this.isOver) return;
+      await this.attempt(async () => {
+        if (command) await command.run(argument ?? '', this);
+        else if (!isBlank(part)) await this.runCode(part);
+      });
+    }
+  }
+
+  /** Shows `text` after the prompt and runs it, as if it had been typed. */
+  async type(text: string): Promise<void> {
+    this.output.result(this.prompt + text.replaceAll('\n', `\n${CONTINUATION}`));
+    await this.run(text);
+  }
+
+  async runCode(typed: string, filename = CONSOLE): Promise<void> {
+    const code = startsWithDot(typed) ? this.continued(typed) : typed;
+    // The check runs on its own thread, beside the code.
+    const checked = this.isInteractive ? this.types.ask('hints', code) : undefined;
+    const outcome = await this.evaluate(code, filename);
+    const pointers = outcome.failed ? this.reportFailure(outcome) : await this.reportSuccess(outcome);
+    for (const pointer of pointers) this.output.hint(pointer);
+    if (checked && pointers.length === 0) {
+      const shown = checked.then((hints = []) => {
+        for (const hint of [...new Set(hints)].slice(0, MAX_HINTS)) this.output.hint(hint, 'Type hint');
+      });
+      await within(HINT_MILLISECONDS, shown);
+    }
+    await this.onResult?.(outcome);
+  }
+
+  /** Prints an error, which on a terminal is the end of it. */
+  fail(error: unknown): void {
+    const isClosed = errorCode(error) === CLOSED_PIPE;
+    if (!isClosed) this.output.error(error);
+    if (this.isInteractive) return;
+    this.status = Math.max(this.status, exitStatusFor(error));
+    this.isOver ||= isClosed || isInterruption(error);
+  }
+
+  isUnfinished(text: string): boolean {
+    const last = this.split(text).at(-1) ?? '';
+    return !this.commandIn(last) && isUnfinished(last);
+  }
+
+  async complete(text: string): Promise<Completions> {
+    const [command, argument = ''] = this.commandIn(text) ?? [];
+    if (command && /\s/.test(text.trimStart())) return command.complete?.(argument, this) ?? among([], '');
+    if (!startsWithDot(text)) return completeCode(text, this.types);
+    const members = await completeCode(`${this.journal.openEnd()?.name ?? ''}${text.trimStart()}`, this.types);
+    const names = /^\s*\.\w*$/.test(text) ? this.commands.keys() : [];
+    return among([...members.candidates, ...names], members.typed);
+  }
+
+  private async attempt(body: () => void | Promise<void>): Promise<void> {
+    try {
+      await body();
+    } catch (error) {
+      this.fail(error);
+    }
+  }
+
+  /** `.trace on` is a command. `.trace()` and `.count` go on from the last value. */
+  private commandIn(text: string): [Command, string] | undefined {
+    const [, name, argument = ''] = /^\s*\.([\w-]+)(?:[ \t]+(.*?))?\s*$/.exec(text) ?? [];
+    const command = this.commands.get(name);
+    return command && [command, argument];
+  }
+
+  /** Commands are parts of their own, except in the middle of an expression. The code between them stays whole. */
+  private split(text: string): string[] {
+    const parts: string[][] = [[]];
+    for (const line of text.split('\n')) {
+      const code = parts[parts.length - 1];
+      if (this.commandIn(line) && !isUnfinished(code.join('\n'))) parts.push([line], []);
+      else code.push(line);
+    }
+    return parts.filter(lines => lines.length > 0).map(lines => lines.join('\n'));
+  }
+
+  private continued(code: string): string {
+    const [, word] = /^\s*\.(\w+)(?:[ \t]+[^\s(.].*)?\s*$/.exec(code) ?? [];
+    const name = this.journal.openEnd()?.name;
+    const isMember = name !== undefined && word in Object(Reflect.get(globalThis, name));
+    if (word !== undefined && !isMember) throw unknownCommand(word, [...this.commands.keys()]);
+    return this.journal.continued(code);
+  }
+
+  private async evaluate(code: string, filename: string): Promise<Outcome> {
+    try {
+      const { value, names } = await this.output.screen.suspend(() =>
+        untilInterrupted(signal => evaluate(code, filename, signal)),
+      );
+      return { code, failed: false, value, names };
+    } catch (error) {
+      return { code, failed: true, error, names: [] };
+    }
+  }
+
+  private reportFailure({ code, error }: Outcome): string[] {
+    this.journal.addFailure();
+    this.fail(error);
+    return isInterruption(error) ? [] : pointersAfterFailure(code);
+  }
+
+  private async reportSuccess({ code, value, names }: Outcome): Promise<string[]> {
+    const resultName = value === undefined ? undefined : this.journal.newResultName();
+    if (resultName) defineGlobal(resultName, value);
+    this.journal.add({ code, resultName });
+    this.types.accept({ code, resultName });
+
+    const imported = importedNames(code);
+    const declared = names.filter(name => !imported.includes(name));
+    for (const name of declared) await this.echo(name, true);
+    if (resultName && this.isInteractive) await this.echo(resultName, false);
+    else if (resultName) this.output.result(formatValue(value, { whole: true }));
+    return pointersAfterSuccess(code, [value, ...declared.map(name => Reflect.get(globalThis, name))]);
+  }
+
+  private async echo(name: string, isDeclared: boolean): Promise<void> {
+    const value = Reflect.get(globalThis, name);
+    const asked = isPrimitive(value) ? undefined : this.types.ask('typeOf', name);
+    const type = await (asked && this.isInteractive ? within(TYPE_MILLISECONDS, asked) : asked);
+    this.output.result(formatBinding(name, type && type !== 'any' ? type : typeAtRunTime(value), value, isDeclared));
+  }
+}

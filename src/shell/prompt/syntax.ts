@@ -1,0 +1,73 @@
+import type { Statement } from '@babel/types';
+import { loadLibrary } from '../../base/installation.ts';
+import { RedefiningParser } from '../parse.ts';
+
+// Questions about an entry as it was typed, with its types still in it.
+
+interface ParseError {
+  message: string;
+  pos: number;
+}
+
+function parseAsTyped(code: string): Statement[] {
+  return loadLibrary<typeof import('@babel/parser')>('@babel/parser').parse(code, {
+    sourceType: 'unambiguous',
+    plugins: ['typescript'],
+    allowAwaitOutsideFunction: true,
+    errorRecovery: true,
+  }).program.body;
+}
+
+/** The top-level statements. There are none in code that does not parse. */
+export function statementsOf(code: string): Statement[] {
+  try {
+    return parseAsTyped(code).filter(({ type }) => type !== 'EmptyStatement');
+  } catch {
+    return [];
+  }
+}
+
+/** `{ a: 1 }` is an object at the prompt and a block anywhere else. In brackets it is an object everywhere. */
+export function unambiguous(code: string): string {
+  return /^\s*\{.*\}\s*$/s.test(code) && statementsOf(`(${code})`).length === 1 ? `(${code})` : code;
+}
+
+export function isBlank(code: string): boolean {
+  return code.replace(/\/\/.*|\/\*[\s\S]*?\*\//g, '').trim() === '';
+}
+
+/** Whether the code goes on from what came before it, as `.map(f)` does and `.5` does not. */
+export function startsWithDot(code: string): boolean {
+  return /^\s*\??\.(?![\d.])/.test(code);
+}
+
+/** Whether the only thing wrong with `code` is that it stops too soon. */
+export function isUnfinished(code: string): boolean {
+  const text = `${startsWithDot(code) ? `_${code}` : code.replace(/^(?=\s*\{\s*(\.\.\.|["'\w]+\s*[:,(]))/, '_ = ')}\n`;
+  const stopsShort = ({ message, pos }: ParseError): boolean =>
+    /^Unterminated (template|comment)/.test(message) || pos >= text.length;
+  try {
+    RedefiningParser.parse(text, {
+      ecmaVersion: 'latest',
+      allowAwaitOutsideFunction: true,
+      allowImportExportEverywhere: true,
+    });
+    return false;
+  } catch (error) {
+    // Acorn is at hand, but it stops at the first type.
+    if (stopsShort(error as ParseError)) return true;
+  }
+  try {
+    parseAsTyped(text);
+    return false;
+  } catch (error) {
+    return stopsShort(error as ParseError);
+  }
+}
+
+export function importedNames(code: string): string[] {
+  if (!/\bimport\b/.test(code)) return [];
+  return statementsOf(code).flatMap(statement =>
+    statement.type === 'ImportDeclaration' ? statement.specifiers.map(({ local }) => local.name) : [],
+  );
+}

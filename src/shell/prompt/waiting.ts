@@ -1,0 +1,28 @@
+import { INTERRUPTED, UserError } from '../../base/errors.ts';
+
+/** Waits for an entry that awaits something, until Ctrl-C, or until nothing is left that could settle it. */
+export async function untilInterrupted<Result>(start: (signal: AbortSignal) => Promise<Result>): Promise<Result> {
+  const waiting = new AbortController();
+  let giveUp: (error: Error) => void;
+  const givenUp = new Promise<never>((_, reject) => {
+    giveUp = reject;
+  });
+  const onInterrupt = (): void => giveUp(new UserError(INTERRUPTED, 'The wait was cancelled.'));
+  const onIdle = (): void =>
+    giveUp(new UserError('NEVER_SETTLES', 'The line awaits a promise that nothing can settle.'));
+  process.on('SIGINT', onInterrupt).on('beforeExit', onIdle);
+  try {
+    return await Promise.race([start(waiting.signal), givenUp]);
+  } finally {
+    waiting.abort();
+    process.off('SIGINT', onInterrupt).off('beforeExit', onIdle);
+  }
+}
+
+/** The value of `promise`, or undefined if it takes longer than this. */
+export function within<Result>(milliseconds: number, promise: Promise<Result>): Promise<Result | undefined> {
+  return new Promise((resolve, reject) => {
+    const timer = setTimeout(() => resolve(undefined), milliseconds);
+    promise.then(resolve, reject).finally(() => clearTimeout(timer));
+  });
+}
