@@ -11,8 +11,10 @@ const HAS_NAMESPACE = /^\s*(export\s+)?(namespace|module)\s+[\w.]+\s*\{/m;
 
 /** For the prompt, where even one input may define a name twice. V8 still refuses that inside a block. */
 export class RedefiningParser extends Parser {
+  declare raise: (position: number, message: string) => never;
+
   raiseRecoverable(position: number, message: string): void {
-    if (!message.endsWith('has already been declared')) Reflect.get(this, 'raise').call(this, position, message);
+    if (!message.endsWith('has already been declared')) this.raise(position, message);
   }
 }
 

@@ -4,7 +4,7 @@ import { RDD } from '../../api/index.ts';
 import { histogramBars, outputWidth } from '../../api/show.ts';
 import { textWidth } from '../../base/table.ts';
 import { printable, printableLines } from '../../base/text.ts';
-import { paint } from './output.ts';
+import { fitted, paint } from './output.ts';
 
 /** A declaration's value is shown in passing. Its name alone shows it as a result. */
 const MAX_DECLARED_LINES = 20;
@@ -35,7 +35,7 @@ export function formatBinding(name: string, type: string, value: unknown, isDecl
   // An array or an object opens on this line. A text or a drawing needs its lines one under another.
   const opensHere = lines.length === 1 || (typeof value !== 'string' && /[[{]$/.test(lines[0]));
   const fits = textWidth(stripVTControlCharacters(`${head} ${lines[0]}`)) <= (process.stdout.columns || Infinity);
-  return `${head}${opensHere && fits ? ' ' : '\n'}${lines.join('\n')}`;
+  return `${fitted(head)}${opensHere && fits ? ' ' : '\n'}${lines.join('\n')}`;
 }
 
 /** Whether `typeAtRunTime` says all that the type service would. */
