@@ -94,7 +94,7 @@ public class Driver {
     conf.set("spark.plugins", (plugins.isEmpty() ? "" : plugins + ",") + Switchboard.class.getName());
     sc = new SparkContext(conf);
     sc.addArchive(zip(kit).toURI() + "#" + KIT);
-    Switchboard.setup = new Switchboard.Setup(workerCommand, new SerializableConfiguration(sc.hadoopConfiguration()));
+    Switchboard.setup = Wire.list(workerCommand, new SerializableConfiguration(sc.hadoopConfiguration()));
     lineage = new Lineage(sc);
     files = new HadoopFiles(sc.hadoopConfiguration());
     return Wire.list(sc.version(), sc.uiWebUrl().isEmpty() ? null : sc.uiWebUrl().get());

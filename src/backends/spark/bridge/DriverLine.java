@@ -2,16 +2,18 @@ package tsshell;
 
 import java.io.IOException;
 import java.util.concurrent.locks.LockSupport;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.TaskContext;
 import org.apache.spark.api.plugin.PluginContext;
 import org.apache.spark.broadcast.Broadcast;
+import org.apache.spark.util.SerializableConfiguration;
 
 /** A task's line to the Switchboard. It goes through Spark's own RPC, and so is as well guarded as Spark is. */
 public class DriverLine {
   private static final long MAX_PAUSE_NANOS = 20000000L;
 
   static volatile PluginContext plugin;
-  private static Switchboard.Setup setup;
+  private static Object[] setup;
 
   final Long jobId;
   private final TaskContext context;
@@ -21,9 +23,12 @@ public class DriverLine {
     jobId = Long.valueOf(context.getLocalProperty(SparkJob.ID_PROPERTY));
   }
 
-  static synchronized Switchboard.Setup setup() throws IOException {
-    if (setup == null) setup = (Switchboard.Setup) request(Wire.list("setup"));
-    return setup;
+  static Object[] workerCommand() throws IOException {
+    return (Object[]) setup()[0];
+  }
+
+  static Configuration hadoopConf() throws IOException {
+    return ((SerializableConfiguration) setup()[1]).value();
   }
 
   /** What a worker must know before its first task of this job. */
@@ -53,6 +58,11 @@ public class DriverLine {
 
   void workerLost(int status, String lastWords) throws IOException {
     request(Wire.list("workerLost", jobId, context.taskAttemptId(), status, lastWords, plugin.hostname()));
+  }
+
+  private static synchronized Object[] setup() throws IOException {
+    if (setup == null) setup = (Object[]) request(Wire.list("setup"));
+    return setup;
   }
 
   private Object answerTo(Object[] message) throws IOException {

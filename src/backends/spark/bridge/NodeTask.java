@@ -70,7 +70,7 @@ public class NodeTask extends Scala.Source implements TaskCompletionListener {
 
   private void start() throws IOException {
     worker = Worker.acquire(context);
-    files = new HadoopFiles(DriverLine.setup().hadoopConf.value());
+    files = new HadoopFiles(DriverLine.hadoopConf());
     Object job = driver.jobId.equals(worker.jobId) ? null : driver.job();
     worker.jobId = driver.jobId;
     Object[] identity = Wire.list(slice.index(), context.attemptNumber(), context.taskAttemptId());

@@ -7,13 +7,16 @@ import org.apache.spark.api.plugin.DriverPlugin;
 import org.apache.spark.api.plugin.ExecutorPlugin;
 import org.apache.spark.api.plugin.PluginContext;
 import org.apache.spark.api.plugin.SparkPlugin;
-import org.apache.spark.util.SerializableConfiguration;
 
-/** A Spark plugin that carries messages between running tasks and Node's driver. It never waits for Node. */
+/**
+ * A Spark plugin that carries messages between running tasks and Node's driver. It never waits for Node. Messages are
+ * plain arrays, since an executor's RPC threads cannot see our classes.
+ */
 public class Switchboard implements SparkPlugin {
   static final String JOB_IS_OVER = "The job is over.";
 
-  static volatile Setup setup;
+  /** What an executor asks for once: how to start a worker, and Hadoop's settings. */
+  static volatile Object[] setup;
   /** Spark's broadcasts, by Node's ids. */
   static final Map BROADCASTS = new ConcurrentHashMap();
 
@@ -23,17 +26,6 @@ public class Switchboard implements SparkPlugin {
 
   public ExecutorPlugin executorPlugin() {
     return new ExecutorEnd();
-  }
-
-  /** What an executor asks for once. */
-  public static class Setup implements java.io.Serializable {
-    final Object[] command;
-    final SerializableConfiguration hadoopConf;
-
-    Setup(Object[] command, SerializableConfiguration hadoopConf) {
-      this.command = command;
-      this.hadoopConf = hadoopConf;
-    }
   }
 
   public static class DriverEnd implements DriverPlugin {

@@ -4,6 +4,7 @@ import java.io.File;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.io.Reader;
+import java.lang.reflect.Method;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.attribute.FileAttribute;
@@ -34,12 +35,12 @@ public class Worker {
   private final Thread listener;
   private volatile TaskContext task;
 
-  private Worker(Switchboard.Setup setup) throws IOException {
+  private Worker() throws IOException {
     File parent = new File(Utils.getLocalDir(SparkEnv.get().conf()));
     scratch = Files.createTempDirectory(parent.toPath(), "tsshell-", new FileAttribute[0]).toFile();
     List command = new ArrayList();
     for (Object word : Wire.list("/bin/sh", "-c", LAUNCHER, "tsshell")) command.add(word);
-    for (Object word : setup.command) command.add(word);
+    for (Object word : DriverLine.workerCommand()) command.add(word);
     command.add(new File(SparkFiles.get(Driver.KIT), "dist/spark-worker.cjs").getAbsolutePath());
     command.add(scratch.getAbsolutePath());
     command.add(SparkEnv.get().executorId());
@@ -60,7 +61,7 @@ public class Worker {
   static Worker acquire(TaskContext task) throws IOException {
     Worker worker = (Worker) IDLE.pollFirst();
     while (worker != null && !worker.process.isAlive()) worker = (Worker) IDLE.pollFirst();
-    if (worker == null) worker = new Worker(DriverLine.setup());
+    if (worker == null) worker = new Worker();
     worker.task = task;
     return worker;
   }
@@ -123,7 +124,7 @@ public class Worker {
       Object descendants = Process.class.getMethod("descendants", new Class[0]).invoke(process, new Object[0]);
       Object[] handles = ((java.util.stream.Stream) descendants).toArray();
       process.destroyForcibly();
-      java.lang.reflect.Method destroy = Class.forName("java.lang.ProcessHandle").getMethod("destroyForcibly", new Class[0]);
+      Method destroy = Class.forName("java.lang.ProcessHandle").getMethod("destroyForcibly", new Class[0]);
       for (Object handle : handles) destroy.invoke(handle, new Object[0]);
     } catch (ReflectiveOperationException java8) {
       process.destroyForcibly();

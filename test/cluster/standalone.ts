@@ -1,0 +1,111 @@
+// A real standalone Spark on loopback, for the cluster tests and the benchmark.
+import { type ChildProcess, execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync, mkdirSync, mkdtempSync, openSync, readFileSync, renameSync, rmSync } from 'node:fs';
+import { type AddressInfo, createServer } from 'node:net';
+import { homedir, tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { setTimeout as pause } from 'node:timers/promises';
+
+const SPARK_VERSION = process.env.SPARK_VERSION ?? '4.1.2';
+const LOOPBACK = '127.0.0.1';
+const START_MILLISECONDS = 120_000;
+
+export interface Standalone {
+  /** `spark://127.0.0.1:PORT` */
+  readonly master: string;
+  /** What a driver needs in its environment. */
+  readonly variables: { SPARK_HOME: string; SPARK_LOCAL_IP: string };
+  /** Each worker leads a process group, which holds its executors and their Node workers too. */
+  readonly workerPids: readonly number[];
+  stop(): Promise<void>;
+}
+
+/** `SPARK_HOME` if it is set. Otherwise Spark from conda-forge, which is installed in the user's cache the first time. */
+export function installSpark(): string {
+  if (process.env.SPARK_HOME) return process.env.SPARK_HOME;
+  const cache = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'tsshell-tests');
+  const prefix = join(cache, `spark-${SPARK_VERSION}`);
+  if (!existsSync(prefix)) {
+    console.error(`Installing Spark ${SPARK_VERSION} in ${prefix}`);
+    const unfinished = `${prefix}.${process.pid}`;
+    mkdirSync(cache, { recursive: true });
+    // The pyspark package holds all of Spark. Its dependencies serve only Python's data frames.
+    const args = ['create', '-qy', '-p', unfinished, '-c', 'conda-forge', '--no-deps', `pyspark=${SPARK_VERSION}`];
+    execFileSync('micromamba', args, { stdio: ['ignore', 'inherit', 'inherit'] });
+    renameSync(unfinished, prefix);
+  }
+  const home = [join(prefix, 'pyspark'), join(prefix, 'site-packages', 'pyspark')].find(existsSync);
+  if (!home) throw new Error(`There is no Spark in ${prefix}. Remove that folder, or set SPARK_HOME.`);
+  return home;
+}
+
+/** Starts a master and its workers, and waits until all have joined. */
+export async function startStandalone({ workers = 2, cores = 1, memory = '2g' } = {}): Promise<Standalone> {
+  const variables = { SPARK_HOME: installSpark(), SPARK_LOCAL_IP: LOOPBACK };
+  const folder = mkdtempSync(join(tmpdir(), 'standalone-'));
+  const daemons: ChildProcess[] = [];
+  const logOf = (name: string): string => join(folder, `${name}.log`);
+
+  const launch = (name: string, mainClass: string, args: string[]): void => {
+    const log = openSync(logOf(name), 'w');
+    const env = {
+      ...process.env,
+      ...variables,
+      SPARK_LOCAL_DIRS: join(folder, `${name}-local`),
+      SPARK_DAEMON_MEMORY: '256m',
+      SPARK_DAEMON_JAVA_OPTS: '-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Dspark.master.rest.enabled=false',
+    };
+    const command = [`org.apache.spark.deploy.${mainClass}`, '--host', LOOPBACK, '--webui-port', '0', ...args];
+    const script = join(variables.SPARK_HOME, 'bin', 'spark-class');
+    daemons.push(spawn(script, command, { env, detached: true, stdio: ['ignore', log, log] }));
+  };
+  const awaitLine = async (name: string, line: string): Promise<void> => {
+    const deadline = Date.now() + START_MILLISECONDS;
+    for (let log = ''; !log.includes(line); log = readFileSync(logOf(name), 'utf8')) {
+      if (Date.now() > deadline || !daemons.every(isAlive)) throw new Error(`Spark did not start. ${name}:\n${log}`);
+      await pause(100);
+    }
+  };
+  const killAll = (): void => daemons.forEach(killGroup);
+  const stop = async (): Promise<void> => {
+    process.off('exit', killAll);
+    const exits = daemons.filter(isAlive).map(daemon => once(daemon, 'exit'));
+    killAll();
+    await Promise.all(exits);
+    rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
+  };
+
+  process.on('exit', killAll);
+  try {
+    const port = String(await freePort());
+    const master = `spark://${LOOPBACK}:${port}`;
+    launch('master', 'master.Master', ['--port', port]);
+    await awaitLine('master', 'ALIVE');
+    const names = Array.from({ length: workers }, (_, index) => `worker-${index}`);
+    for (const name of names) {
+      launch(name, 'worker.Worker', ['--cores', `${cores}`, '--memory', memory, '-d', join(folder, name), master]);
+    }
+    for (const name of names) await awaitLine(name, 'Successfully registered with master');
+    return { master, variables, workerPids: daemons.slice(1).map(({ pid }) => pid as number), stop };
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+}
+
+function isAlive({ exitCode, signalCode }: ChildProcess): boolean {
+  return exitCode === null && signalCode === null;
+}
+
+function killGroup(daemon: ChildProcess): void {
+  if (daemon.pid && isAlive(daemon)) process.kill(-daemon.pid, 'SIGKILL');
+}
+
+async function freePort(): Promise<number> {
+  const server = createServer().listen(0, LOOPBACK);
+  await once(server, 'listening');
+  const { port } = server.address() as AddressInfo;
+  await once(server.close(), 'close');
+  return port;
+}
