@@ -124,7 +124,7 @@ describe('the prompt on a terminal', () => {
       'sc.range(1).foreach(() => { console.log("go" + "ing"); while (true) {} })',
       'console.log("go" + "ing"); while (true) {}',
       'await null; console.log("go" + "ing"); while (true) {}',
-      'console.log("go" + "ing"); await new Promise(resolve => setTimeout(resolve, 1e6))',
+      'setTimeout(console.log, 0, "go" + "ing"); await new Promise(done => setTimeout(done, 1e6)); kept = 0',
     ]) {
       terminal.type(line + enter);
       await terminal.waitFor(/\ngoing(\n\[Stage.*)?$/);

@@ -14,6 +14,7 @@ type Keypress = [text: string | undefined, key: Key];
 
 /** With this on, a terminal marks where a paste starts and ends. */
 const BRACKETED_PASTE = { on: '\x1b[?2004h', off: '\x1b[?2004l' };
+const HISTORY_SIZE = 1000;
 const ENTER: Key = { name: 'return' };
 
 /**
@@ -33,11 +34,8 @@ export class Editor {
 
   constructor(private readonly options: EditorOptions) {
     // Entries run in the real global scope. The context that `repl` makes for itself stays unused.
-    this.repl = loadLibrary<typeof import('node:repl')>('node:repl').start({
-      prompt: '',
-      terminal: true,
-      preview: false,
-    });
+    const settings = { prompt: '', terminal: true, preview: false, historySize: HISTORY_SIZE };
+    this.repl = loadLibrary<typeof import('node:repl')>('node:repl').start(settings);
     this.rows = new Rows(this.repl);
     this.repl.removeAllListeners('line').on('close', () => {
       this.isClosed = true;

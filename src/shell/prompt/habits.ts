@@ -13,7 +13,7 @@ const FAILING: readonly Habit[] = [
   [/^\s*def\s+\w+/m, 'Write function in place of def, as in function double(n) { return 2 * n }.'],
   [/[{(]\s*case\b.*=>/, 'To take a pair apart, write ([key, value]) => value in place of case.'],
   [
-    /\(\s*_\s*[.+*/<>=!%)-](?!>)|[\s,]_\s*[.)]/,
+    /\(\s*_\s*[.+*/<>=!%)-](?!>)|[\s,]_\./,
     'The _ shorthand is Scala. Name the argument, as in line => line.split(",").',
   ],
   [/\w\s+(to|until)\s+\w/, 'For a range of numbers, write sc.range(1, 11), which stops before 11.'],
