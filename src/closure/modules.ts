@@ -29,7 +29,7 @@ let readsTypeScript = false;
 /** `import(specifier)`, as if it stood in a file of `directory`. */
 export async function importModule(specifier: string, directory: string): Promise<Exports> {
   const source = { kind: 'import', specifier, directory } as const;
-  if (isOwnFile(specifier)) enableTypeScript();
+  if (isOwnFile(specifier)) await enableTypeScriptImports();
   const exports = specifier === 'tsshell' ? loadLibrary<Exports>(specifier) : await importerIn(directory)(specifier);
   imported.set(moduleKey(source), exports);
   noteExports(exports, source);
@@ -113,7 +113,15 @@ function enableTypeScript(): void {
   if (readsTypeScript) return;
   readsTypeScript = true;
   loadLibrary<{ register(): unknown }>('tsx/cjs/api').register();
-  loadLibrary<{ register(): unknown }>('tsx/esm/api').register();
+}
+
+let importsTypeScript: Promise<unknown> | undefined;
+
+/** Imported and not required: on Node 20, the CommonJS build of this part of tsx does not find its own hooks. */
+function enableTypeScriptImports(): Promise<unknown> {
+  enableTypeScript();
+  importsTypeScript ??= import('tsx/esm/api').then(tsx => tsx.register());
+  return importsTypeScript;
 }
 
 /** `import()` resolves from the file in which it is written, so we write one, in memory. */

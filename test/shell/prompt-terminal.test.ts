@@ -73,6 +73,7 @@ describe('the prompt on a terminal', () => {
       ['o.plain.in', 'o.plain.inner'],
       ['fs.readFileS', 'fs.readFileSync'],
       ['.getNumP', '.getNumPartitions'],
+      ['.source RDD.computeOrR', '.source RDD.computeOrReadCheckpoint'],
       ['.hel', '.help'],
       ['.load samples/da', '.load samples/data/'],
     ]) {

@@ -1,6 +1,7 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { traceEveryJob } from '../../api/tracing.ts';
 import { UserError } from '../../base/errors.ts';
+import { allSources } from '../../base/source.ts';
 import { formatCount, printable } from '../../base/text.ts';
 import { jobsView } from '../../explain/jobs-view.ts';
 import { paragraph, sections, stack, viewWidth } from '../../explain/layout.ts';
@@ -8,7 +9,7 @@ import { docView, sourceView } from '../../explain/source-view.ts';
 import { attempt } from '../../io/file-errors.ts';
 import { compile } from '../compile.ts';
 import { CONSOLE, readProgram } from '../evaluate.ts';
-import { among, completeCode, completePath } from './completion.ts';
+import { among, type Completions, completeCode, completePath } from './completion.ts';
 import type { Command, Session } from './session.ts';
 
 /** The first line of what `.save` writes. It replaces no file that starts otherwise. */
@@ -31,11 +32,13 @@ export const BUILT_IN_COMMANDS: Record<string, Command> = {
     usage: 'NAME',
     help: 'Show what a method does, with examples: .doc reduceByKey',
     run: (name, { output }) => output.result(docView(name)),
+    complete: completeDefinition,
   },
   source: {
     usage: 'NAME',
     help: 'Show the code of a class or a method: .source RDD.iterator',
     run: (name, { output }) => output.result(sourceView(name)),
+    complete: completeDefinition,
   },
   jobs: {
     usage: '[ID|all]',
@@ -74,6 +77,11 @@ export const BUILT_IN_COMMANDS: Record<string, Command> = {
 
 function needs(command: string, what: string, example: string): UserError {
   return new UserError('BAD_COMMAND', `.${command} needs ${what}.`, { hint: `For example: .${command} ${example}` });
+}
+
+function completeDefinition(typed: string): Completions {
+  const names = allSources().map(({ name, fullName }) => (typed.includes('.') ? fullName : name));
+  return among(names, typed);
 }
 
 function fileIn(argument: string, command: string): string {

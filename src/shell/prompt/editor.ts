@@ -1,7 +1,7 @@
 import type { Key } from 'node:readline';
 import { loadLibrary } from '../../base/installation.ts';
 import { type Completions, commonStart, listInColumns } from './completion.ts';
-import { LINE_BREAK, type LineEditor, Rows } from './rows.ts';
+import { CONTINUATION, LINE_BREAK, type LineEditor, Rows } from './rows.ts';
 
 export interface EditorOptions {
   historyFile: string;
@@ -215,7 +215,10 @@ export class Editor {
       rows.set(head + addition, rows.tail);
       rows.draw();
     } else {
-      this.printAbove(() => process.stdout.write(listInColumns(candidates, process.stdout.columns || 80)));
+      const asked = rows.prompt + rows.text.replaceAll('\n', `\n${CONTINUATION}`);
+      this.printAbove(() =>
+        process.stdout.write(`${asked}\n${listInColumns(candidates, process.stdout.columns || 80)}`),
+      );
     }
   }
 }

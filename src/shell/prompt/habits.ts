@@ -1,10 +1,14 @@
+import type { ArrowFunctionExpression, Node } from 'acorn';
+import { findNodeAt } from 'acorn-walk';
 import { closest, distance } from 'fastest-levenshtein';
 import { RDD, SparkContext } from '../../api/index.ts';
 import { UserError } from '../../base/errors.ts';
+import { CONSOLE } from '../evaluate.ts';
+import { parseTypeScript, RedefiningParser } from '../parse.ts';
 
 // Pointers for those who come from spark-shell or pyspark, and for slips of the finger.
 
-type Habit = readonly [sign: RegExp, pointer: string];
+type Habit = readonly [sign: { test(code: string): boolean }, pointer: string];
 
 /** Looked for only in code that failed. */
 const FAILING: readonly Habit[] = [
@@ -32,16 +36,31 @@ const FAILING: readonly Habit[] = [
 
 /** These are JavaScript too, with another meaning, so they do not fail where they stand. */
 const SILENT: readonly Habit[] = [
-  [
-    /=>\s*\((?:[\w.[\]]+\s*,[^()]*|[^;=]*,\s*\d+\s*)\)(?!\s*=>)\s*(\)|$)/m,
-    '(a, b) is no pair in JavaScript: its value is just b. Write [a, b].',
-  ],
-  [/\w\._[12]\b/, 'A pair is an array here. Write pair[0] and pair[1] in place of _1 and _2.'],
+  [{ test: returnsTuple }, '(a, b) is no pair in JavaScript: its value is just b. Write [a, b].'],
+  [/[\w)\]]\._[12]\b/, 'A pair is an array here. Write pair[0] and pair[1] in place of _1 and _2.'],
 ];
+
+/** `word => (word, 1)`, but not `x => (seen.add(x), x)`, where the first part is there for its effect. */
+function returnsTuple(code: string): boolean {
+  if (!/=>\s*\(.*,/s.test(code)) return false;
+  const isTuple = (_: string, node: Node): boolean => {
+    const { type, body } = node as ArrowFunctionExpression;
+    if (type !== 'ArrowFunctionExpression' || body.type !== 'SequenceExpression') return false;
+    const [first, second] = body.expressions;
+    return !/^(Call|Assignment|Update|Unary|Logical)/.test(first.type) || second.type === 'Literal';
+  };
+  try {
+    return (
+      findNodeAt(parseTypeScript(code, CONSOLE, RedefiningParser).tree, undefined, undefined, isTuple) !== undefined
+    );
+  } catch {
+    return false;
+  }
+}
 
 /** Strings and comments are emptied, so that their words are not taken for code. */
 function pointers(code: string, habits: readonly Habit[]): string[] {
-  const bare = code.replace(/\/\/.*|(["'`])(?:\\.|(?!\1)[^\\])*\1/g, '""');
+  const bare = code.replace(/\/\/.*|(["'`])(?:\\.|(?!\1)[^\\])*\1/g, (_, quote) => (quote ? '""' : ''));
   return habits.filter(([sign]) => sign.test(bare)).map(([, pointer]) => pointer);
 }
 
