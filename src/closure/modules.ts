@@ -129,5 +129,9 @@ function importerIn(directory: string): (specifier: string) => Promise<Exports> 
   const file = join(directory, 'tsshell.cjs');
   const module = new Module(file) as Module & { _compile(code: string, file: string): void };
   module._compile('module.exports = specifier => import(specifier);', file);
-  return module.exports;
+  return async specifier => {
+    const namespace = await module.exports(specifier);
+    // Outside a package of "type": "module", tsx makes CommonJS of a .ts file, and Node 20 then sees only a default.
+    return isOwnFile(specifier) && namespace.default?.__esModule ? namespace.default : namespace;
+  };
 }
