@@ -1,6 +1,7 @@
-import { Configuration } from '../base/configuration.ts';
+import type { Configuration } from '../base/configuration.ts';
 import { UserError } from '../base/errors.ts';
 import { formatBytes } from '../base/text.ts';
+import { readSiteFiles } from '../io/hdfs/site-files.ts';
 import { executorMemory } from '../storage/unified-memory.ts';
 
 /** Node itself needs a good part of this. */
@@ -28,9 +29,9 @@ export function checkSettings(conf: Configuration): Configuration {
   return conf;
 }
 
-/** The `spark.hadoop.*` settings, without that prefix. */
+/** What the files in `HADOOP_CONF_DIR` say and, over that, the `spark.hadoop.*` settings without their prefix. */
 export function hadoopSettings(conf: Configuration): Configuration {
-  const hadoop = new Configuration();
+  const hadoop = readSiteFiles(process.env.HADOOP_CONF_DIR);
   for (const [key, value] of Object.entries(conf.getAll())) {
     if (key.startsWith(HADOOP_PREFIX)) hadoop.set(key.slice(HADOOP_PREFIX.length), value);
   }

@@ -1,11 +1,11 @@
 // Paths as Hadoop has them: `file:/data/a.txt`, `hdfs://host:8020/data/a.txt`. They look like URIs, but nothing
 // in them is escaped: "%20", "#" and "?" are ordinary characters of a name.
-import { userInfo } from 'node:os';
 import { posix } from 'node:path';
 import type { Configuration } from '../base/configuration.ts';
 import { UserError } from '../base/errors.ts';
 import { redact } from '../base/secrets.ts';
 import { printable } from '../base/text.ts';
+import { hadoopUser } from './hdfs/site-files.ts';
 
 export interface PathParts {
   /** In lower case. Empty if the path has none. */
@@ -14,6 +14,8 @@ export interface PathParts {
   readonly authority: string;
   readonly pathname: string;
 }
+
+export const HDFS_SCHEMES = ['hdfs', 'webhdfs', 'swebhdfs'];
 
 /** A scheme must be followed by a slash, which leaves `run-08:15.log` a file name. */
 const URI = /^([a-z][a-z\d+.-]*):(?:\/\/([^/]*)|(?=\/))(.*)$/is;
@@ -40,9 +42,11 @@ export function qualify(path: string, conf: Configuration, workingDirectory = pr
     refuseHost(given);
     return formatPath({ scheme, authority: '', pathname: posix.resolve(workingDirectory, given.pathname || '/') });
   }
-  const authority = given.authority || (scheme === standard.scheme ? standard.authority : '');
+  const named = given.authority || (scheme === standard.scheme ? standard.authority : '');
+  // HDFS has no use for a name and a password there, so they are dropped before anything can show them.
+  const authority = HDFS_SCHEMES.includes(scheme) ? named.replace(/^.*@/s, '') : named;
   const isRelative = !given.scheme && !path.startsWith('/');
-  const pathname = isRelative ? `/user/${process.env.HADOOP_USER_NAME ?? userInfo().username}/${path}` : given.pathname;
+  const pathname = isRelative ? `/user/${hadoopUser()}/${path}` : given.pathname;
   return formatPath({ scheme, authority, pathname });
 }
 
