@@ -115,7 +115,10 @@ test('odd characters in names reach HDFS as they are', () => {
     write(`/odd/${name}.tmp`, name);
     fs.rename(`${url}/odd/${name}.tmp`, `${url}/odd/${name}`);
     assert.deepEqual(sc.textFile([`${url}/odd/${name}`], 1).collect(), [name]);
-    assert.ok(fs.list(`${url}/odd`).some(({ path }) => path === `${url}/odd/${name}`), name);
+    assert.ok(
+      fs.list(`${url}/odd`).some(({ path }) => path === `${url}/odd/${name}`),
+      name,
+    );
   }
 });
 
@@ -171,7 +174,12 @@ test('HADOOP_USER_NAME is who we are', () => {
 
 test('Kerberos is refused with a pointer to Spark', () => {
   const setting = 'spark.hadoop.hadoop.security.authentication=kerberos';
-  const { status, stderr } = tsshell('sc.textFile("/in/logs").count()', { HADOOP_CONF_DIR: confDir }, '--conf', setting);
+  const { status, stderr } = tsshell(
+    'sc.textFile("/in/logs").count()',
+    { HADOOP_CONF_DIR: confDir },
+    '--conf',
+    setting,
+  );
   assert.equal(status, 1);
   assert.match(stderr, /uses Kerberos.*--backend spark/s);
 });

@@ -10,7 +10,13 @@ import { siteFile } from '../support/site-file.ts';
 
 const VERSION = '3.4.2';
 const ARTIFACTS = ['hadoop-common', 'hadoop-auth', 'hadoop-hdfs', 'hadoop-hdfs-client'];
-const JAVA_OPTIONS = ['-Xmx384m', '-XX:TieredStopAtLevel=1', '-XX:+UseSerialGC', '-Djava.net.preferIPv4Stack=true'];
+const JAVA_OPTIONS = [
+  '-Xmx384m',
+  '-XX:TieredStopAtLevel=1',
+  '-XX:+UseSerialGC',
+  '-Djava.net.preferIPv4Stack=true',
+  '--add-opens=java.base/java.lang=ALL-UNNAMED',
+];
 const NAME_NODE = 'org.apache.hadoop.hdfs.server.namenode.NameNode';
 const DATA_NODE = 'org.apache.hadoop.hdfs.server.datanode.DataNode';
 const NAMESERVICE = 'testing';
@@ -21,17 +27,22 @@ export const PAGE_SIZE = 7;
 
 /** Downloads Hadoop's jars unless they are in the cache, and returns their folder. */
 export function installHdfs(): string {
-  const cache = process.env.TSSHELL_TEST_CACHE ?? join(process.env.XDG_CACHE_HOME ?? join(homedir(), '.cache'), 'tsshell');
+  const cache =
+    process.env.TSSHELL_TEST_CACHE ?? join(process.env.XDG_CACHE_HOME ?? join(homedir(), '.cache'), 'tsshell');
   const jars = join(cache, `hadoop-${VERSION}`);
   if (fs.existsSync(jars)) return jars;
   fs.mkdirSync(cache, { recursive: true });
   const work = fs.mkdtempSync(join(cache, 'download-'));
-  const named = (group, name) => `<groupId>${group}</groupId><artifactId>${name}</artifactId><version>${VERSION}</version>`;
+  const named = (group, name) =>
+    `<groupId>${group}</groupId><artifactId>${name}</artifactId><version>${VERSION}</version>`;
   const dependencies = ARTIFACTS.map(name => `<dependency>${named('org.apache.hadoop', name)}</dependency>`).join('');
   const project = `<modelVersion>4.0.0</modelVersion>${named('tsshell', 'hdfs')}<dependencies>${dependencies}</dependencies>`;
   try {
     fs.writeFileSync(join(work, 'pom.xml'), `<project>${project}</project>`);
-    execFileSync('mvn', ['-q', '-B', 'dependency:copy-dependencies', '-DoutputDirectory=jars'], { cwd: work, stdio: 'inherit' });
+    execFileSync('mvn', ['-q', '-B', 'dependency:copy-dependencies', '-DoutputDirectory=jars'], {
+      cwd: work,
+      stdio: 'inherit',
+    });
     if (!fs.existsSync(jars)) fs.renameSync(join(work, 'jars'), jars);
   } finally {
     fs.rmSync(work, { recursive: true, force: true });
@@ -67,7 +78,9 @@ export class Hdfs {
     private readonly addresses: string[],
     count: number,
   ) {
-    this.nameNodes = ['one', 'two'].slice(0, count).map((id, i) => ({ id, rpc: addresses[3 + i], http: addresses[5 + i] }));
+    this.nameNodes = ['one', 'two']
+      .slice(0, count)
+      .map((id, i) => ({ id, rpc: addresses[3 + i], http: addresses[5 + i] }));
     this.url = `hdfs://${count > 1 ? NAMESERVICE : this.nameNodes[0].rpc}`;
   }
 
@@ -77,9 +90,11 @@ export class Hdfs {
     process.on('exit', this.killAll);
     this.writeSettings();
     // The daemons want the folders of their web pages, which their jars leave out.
-    for (const name of ['hdfs', 'datanode', 'static']) fs.mkdirSync(join(this.confDir, 'webapps', name), { recursive: true });
+    for (const name of ['hdfs', 'datanode', 'static'])
+      fs.mkdirSync(join(this.confDir, 'webapps', name), { recursive: true });
     this.java(...optionsOf(first), '-format', '-force');
-    if (second) fs.cpSync(join(this.confDir, `name-${first.id}`), join(this.confDir, `name-${second.id}`), { recursive: true });
+    if (second)
+      fs.cpSync(join(this.confDir, `name-${first.id}`), join(this.confDir, `name-${second.id}`), { recursive: true });
     for (const node of this.nameNodes) this.launch(node.id, optionsOf(node));
     await this.startDataNode();
     if (second) this.activate(first.id);
@@ -114,7 +129,8 @@ export class Hdfs {
     const deadline = Date.now() + 180_000;
     while (this.logOf('data').split('Successfully sent block report').length <= running) {
       const dead = [...this.daemons].find(([, daemon]) => daemon.exitCode !== null)?.[0];
-      if (dead || Date.now() > deadline) throw new Error(`HDFS did not start:\n${this.logOf(dead ?? 'data').slice(-3000)}`);
+      if (dead || Date.now() > deadline)
+        throw new Error(`HDFS did not start:\n${this.logOf(dead ?? 'data').slice(-3000)}`);
       await delay(200);
     }
   }
@@ -124,7 +140,13 @@ export class Hdfs {
   }
 
   private javaArguments(args: string[]): string[] {
-    return [...JAVA_OPTIONS, '-Dlog4j.configuration=hdfs-log4j.properties', '-cp', `${this.confDir}:${this.jars}/*`, ...args];
+    return [
+      ...JAVA_OPTIONS,
+      '-Dlog4j.configuration=hdfs-log4j.properties',
+      '-cp',
+      `${this.confDir}:${this.jars}/*`,
+      ...args,
+    ];
   }
 
   private java(...args: string[]): string {
@@ -170,9 +192,17 @@ export class Hdfs {
           'org.apache.hadoop.hdfs.server.namenode.ha.ConfiguredFailoverProxyProvider',
       });
     }
-    fs.writeFileSync(join(confDir, 'core-site.xml'), siteFile({ 'fs.defaultFS': this.url, 'hadoop.tmp.dir': `${confDir}/tmp` }));
+    fs.writeFileSync(
+      join(confDir, 'core-site.xml'),
+      siteFile({ 'fs.defaultFS': this.url, 'hadoop.tmp.dir': `${confDir}/tmp` }),
+    );
     fs.writeFileSync(join(confDir, 'hdfs-site.xml'), siteFile(settings));
-    const logging = ['rootLogger=INFO,err', 'appender.err=org.apache.log4j.ConsoleAppender', 'appender.err.target=System.err', 'appender.err.layout=org.apache.log4j.SimpleLayout'];
+    const logging = [
+      'rootLogger=INFO,err',
+      'appender.err=org.apache.log4j.ConsoleAppender',
+      'appender.err.target=System.err',
+      'appender.err.layout=org.apache.log4j.SimpleLayout',
+    ];
     fs.writeFileSync(join(confDir, 'hdfs-log4j.properties'), logging.map(line => `log4j.${line}\n`).join(''));
   }
 }
