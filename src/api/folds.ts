@@ -86,11 +86,8 @@ function mergeInRounds<U>(partials: RDD<U>, merge: (a: U, b: U) => U, depth: num
   const scale = Math.max(Math.ceil(count ** (1 / requireInteger('The depth', depth, 1))), 2);
   while (count > scale + Math.ceil(count / scale)) {
     count = Math.floor(count / scale);
-    const keyed = new MapPartitionsRDD(merged, operators.keyByGroup<U & Zero>(count));
-    const join = merge as (a: U & Zero, b: U & Zero) => U & Zero;
-    merged = (
-      zero.length > 0 ? keyed.foldByKey(zero[0] as U & Zero, join, count) : keyed.reduceByKey(join, count)
-    ).values();
+    const keyed = new MapPartitionsRDD(merged, operators.keyByGroup<U>(count));
+    merged = (zero.length > 0 ? keyed.foldByKey(zero[0], merge, count) : keyed.reduceByKey(merge, count)).values();
   }
   return merged;
 }

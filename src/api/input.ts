@@ -2,6 +2,7 @@ import { badArgument } from '../base/arguments.ts';
 import { CsvInputFormat, type CsvOptions } from '../io/formats/csv-input-format.ts';
 import { InputFormat } from '../io/formats/input-format.ts';
 import { JsonInputFormat, type JsonOptions } from '../io/formats/json-input-format.ts';
+import { ObjectInputFormat } from '../io/formats/object-input-format.ts';
 import { TextInputFormat, type TextOptions } from '../io/formats/text-input-format.ts';
 import { WholeTextFileInputFormat } from '../io/formats/whole-file-input-format.ts';
 import { HadoopRDD } from '../rdd/hadoop-rdd.ts';
@@ -99,6 +100,19 @@ export class InputFunctions {
     return new WholeTextFileRDD(this, hadoopInput(this, path, minPartitions), new WholeTextFileInputFormat(encoding))
       .map(pair => pair)
       .setName(inputName(path));
+  }
+
+  /**
+   * The elements that `saveAsObjectFile` wrote, a partition to a file. Instances of a class get their methods back
+   * if this program has the same class and has given it to a function of the job; otherwise they are plain objects.
+   *
+   * @example
+   * sc.parallelize([{ at: new Date(0) }]).saveAsObjectFile('out');
+   * sc.objectFile('out').collect() // [{ at: new Date(0) }]
+   */
+  // biome-ignore lint/suspicious/noExplicitAny: as with jsonFile
+  objectFile<T = any>(this: SparkContext, path: InputPath, minPartitions?: number): RDD<T> {
+    return this.hadoopFile(path, new ObjectInputFormat<T>(), minPartitions).values().setName(inputName(path));
   }
 
   /**

@@ -1,6 +1,8 @@
 import { withScope } from '../rdd/call-site.ts';
 import { RDD } from '../rdd/rdd.ts';
 import { Actions } from './actions.ts';
+import { Aggregations } from './aggregations.ts';
+import { CheckpointDirectory, Checkpoints } from './checkpoints.ts';
 import { Combinations } from './combinations.ts';
 import { Description } from './description.ts';
 import { DistinctCounts } from './distinct-counts.ts';
@@ -9,10 +11,16 @@ import { Explaining, SplitExplaining } from './explaining.ts';
 import { Folds } from './folds.ts';
 import { InputFunctions } from './input.ts';
 import { InputSplits } from './input-splits.ts';
+import { Joins } from './joins.ts';
+import { OrderedRDDFunctions } from './ordered-rdd-functions.ts';
+import { PairRDDFunctions } from './pair-rdd-functions.ts';
 import { Persistence } from './persistence.ts';
 import { Pipe } from './pipe.ts';
+import { Repartitioning } from './repartitioning.ts';
 import { JobFunctions } from './run-job.ts';
 import { Sampling } from './sampling.ts';
+import { Saving } from './saving.ts';
+import { SetOperations } from './set-operations.ts';
 import { SharedVariableFunctions } from './shared-variables.ts';
 import { Show } from './show.ts';
 import { SourceFunctions } from './sources.ts';
@@ -25,6 +33,14 @@ import { Transformations } from './transformations.ts';
 
 declare module '../rdd/rdd.ts' {
   interface RDD<T> extends Actions {}
+  interface RDD<T> extends Aggregations {}
+  interface RDD<T> extends Joins {}
+  interface RDD<T> extends OrderedRDDFunctions {}
+  interface RDD<T> extends PairRDDFunctions {}
+  interface RDD<T> extends Repartitioning {}
+  interface RDD<T> extends SetOperations {}
+  interface RDD<T> extends Saving {}
+  interface RDD<T> extends Checkpoints {}
   interface RDD<T> extends Combinations {}
   interface RDD<T> extends DoubleRDDFunctions {}
   interface RDD<T> extends Sampling {}
@@ -47,6 +63,7 @@ declare module '../rdd/rdd.ts' {
 
 declare module './spark-context.ts' {
   interface SparkContext extends InputFunctions {}
+  interface SparkContext extends CheckpointDirectory {}
   interface SparkContext extends JobFunctions {}
   interface SparkContext extends SharedVariableFunctions {}
   interface SparkContext extends SourceFunctions {}
@@ -54,6 +71,14 @@ declare module './spark-context.ts' {
 }
 
 install(RDD, Actions);
+install(RDD, Aggregations);
+install(RDD, Joins);
+install(RDD, OrderedRDDFunctions);
+install(RDD, PairRDDFunctions);
+install(RDD, Repartitioning);
+install(RDD, SetOperations);
+install(RDD, Saving);
+install(RDD, Checkpoints);
 install(RDD, Combinations);
 install(RDD, DoubleRDDFunctions);
 install(RDD, Sampling);
@@ -69,6 +94,7 @@ install(RDD, Tracing);
 install(RDD, Transformations);
 
 install(SparkContext, InputFunctions);
+install(SparkContext, CheckpointDirectory);
 install(SparkContext, JobFunctions);
 install(SparkContext, SharedVariableFunctions);
 install(SparkContext, SourceFunctions);

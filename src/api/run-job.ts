@@ -16,6 +16,7 @@ import { interruptibly } from '../scheduler/interrupts.ts';
 import type { JobResults } from '../scheduler/job.ts';
 import { JobMonitor } from '../scheduler/job-monitor.ts';
 import { ProgressBar } from '../scheduler/progress-bar.ts';
+import { doCheckpoint } from './checkpoints.ts';
 import type { SparkContext } from './spark-context.ts';
 
 export class JobFunctions {
@@ -44,6 +45,7 @@ export class JobFunctions {
     const chosen = choosePartitions(this, rdd, partitions);
     const results = new CollectedResults<U>(chosen.length, this.conf);
     submitJob(this, rdd, operation, chosen, () => results);
+    doCheckpoint(rdd);
     return results.toArray();
   }
 }

@@ -160,7 +160,7 @@ export class SparkContext implements RDDOwner {
 
   /** @internal A snapshot of a value, of which each task gets a copy that it may change, such as a fold's zero. */
   snapshot<T>(value: T): Closure<T> {
-    return Closure.capture(value, currentCallSite().method, { mutable: true });
+    return Closure.capture(value, currentCallSite().method);
   }
 
   /** @internal */

@@ -108,6 +108,15 @@ export function pullWith<T>(pull: () => T | End, sources?: () => readonly Source
   return new FunctionIterator(pull, sources);
 }
 
+/** An iterator that is built when its first element is asked for, because building it reads all of its input. */
+export function lazily<T>(build: () => PullIterator<T>): PullIterator<T> {
+  let built: PullIterator<T> | undefined;
+  return pullWith(() => {
+    built ??= build();
+    return built.pull();
+  });
+}
+
 /** The elements of several iterators, each of which is made only when the one before has ended. */
 export function concatenate<T>(parts: readonly (() => PullIterator<T>)[]): PullIterator<T> {
   let current = pullFrom<T>([]);

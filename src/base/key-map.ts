@@ -1,33 +1,52 @@
-import { hashKey, keysEqual } from './keys.ts';
+import { keysEqual, spreadKey } from './keys.ts';
+
+/** The object keys of each map, by hash. It is kept out here, and made on demand, so that a copy of a map works. */
+const indexes = new WeakMap<object, Map<number, unknown[]>>();
 
 /** A `Map` whose keys compare by value, so that `get(['a', 1])` finds what was set under another `['a', 1]`. */
 export class KeyMap<K, V> extends Map<K, V> {
-  /** The object keys that the map holds, by hash. */
-  readonly #objects = new Map<number, K[]>();
-
-  constructor(entries: Iterable<readonly [K, V]> = []) {
-    super();
-    for (const [key, value] of entries) this.set(key, value);
-  }
-
   override get(key: K): V | undefined {
-    return super.get(this.#held(key));
+    return super.get(heldKey(this, key));
   }
 
   override has(key: K): boolean {
-    return super.has(this.#held(key));
+    return super.has(heldKey(this, key));
   }
 
   override set(key: K, value: V): this {
-    const held = this.#held(key);
-    if (typeof key === 'object' && !super.has(held))
-      this.#objects.set(hashKey(key), [...(this.#objects.get(hashKey(key)) ?? []), key]);
+    const held = heldKey(this, key);
+    if (typeof key === 'object' && !super.has(held)) candidates(indexOf(this), key).push(key);
     return super.set(held, value);
   }
 
-  #held(key: K): K {
-    return typeof key === 'object'
-      ? (this.#objects.get(hashKey(key))?.find(other => keysEqual(key, other)) ?? key)
-      : key;
+  override delete(key: K): boolean {
+    return super.delete(heldKey(this, key));
   }
+}
+
+/** A plain `Map` where that behaves the same, since it prints and compares as users expect. */
+export function mapOf<K, V>(entries: readonly (readonly [K, V])[]): Map<K, V> {
+  return entries.some(([key]) => typeof key === 'object' && key !== null) ? new KeyMap(entries) : new Map(entries);
+}
+
+function heldKey<K>(map: Map<K, unknown>, key: K): K {
+  if (typeof key !== 'object') return key;
+  const isHeld = (other: unknown): boolean => keysEqual(key, other) && Map.prototype.has.call(map, other);
+  return (indexOf(map).get(spreadKey(key))?.find(isHeld) as K) ?? key;
+}
+
+function indexOf(map: Map<unknown, unknown>): Map<number, unknown[]> {
+  let index = indexes.get(map);
+  if (!index) {
+    index = new Map();
+    for (const key of map.keys()) if (typeof key === 'object') candidates(index, key).push(key);
+    indexes.set(map, index);
+  }
+  return index;
+}
+
+function candidates(index: Map<number, unknown[]>, key: unknown): unknown[] {
+  const hash = spreadKey(key);
+  if (!index.has(hash)) index.set(hash, []);
+  return index.get(hash) as unknown[];
 }

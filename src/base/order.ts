@@ -1,10 +1,39 @@
-/** The natural order: numbers as numbers, strings by UTF-16 code unit, arrays item by item. */
+import { UserError } from './errors.ts';
+import { preview } from './text.ts';
+
+/** Values of different kinds sort in this order. */
+export const RANK = { undefined: 1, null: 2, boolean: 3, number: 4, bigint: 5, string: 6, date: 7, bytes: 8, array: 9 };
+
+/** The natural order: numbers as numbers with NaN last, strings by UTF-16 code unit, arrays item by item. */
 export function compareValues(a: unknown, b: unknown): number {
-  if (!Array.isArray(a) || !Array.isArray(b))
-    return (a as number) < (b as number) ? -1 : Number((a as number) > (b as number));
-  for (let index = 0; index < Math.min(a.length, b.length); index++) {
-    const order = compareValues(a[index], b[index]);
+  if (typeof a === 'string' && typeof b === 'string') return a < b ? -1 : a === b ? 0 : 1;
+  if (typeof a === 'number' && typeof b === 'number') return compareNumbers(a, b);
+  const rank = rankOf(a);
+  if (rank !== rankOf(b)) return rank - rankOf(b);
+  if (rank === RANK.bigint) return compareNumbers(a as number, b as number);
+  if (rank < RANK.bytes) return rank <= RANK.null ? 0 : compareNumbers(Number(a), Number(b));
+  const [ours, theirs] = [a as unknown[], b as unknown[]];
+  for (let index = 0; index < ours.length && index < theirs.length; index++) {
+    const order = compareValues(ours[index], theirs[index]);
     if (order !== 0) return order;
   }
-  return a.length - b.length;
+  return ours.length - theirs.length;
+}
+
+/** The place of a value's kind in the natural order. An object has none. */
+export function rankOf(value: unknown): number {
+  if (Array.isArray(value)) return RANK.array;
+  if (value === null) return RANK.null;
+  if (value instanceof Date) return RANK.date;
+  if (value instanceof Uint8Array) return RANK.bytes;
+  const rank = RANK[typeof value as keyof typeof RANK];
+  if (rank !== undefined) return rank;
+  throw new UserError('NO_ORDER', `${preview(value)} has no natural order.`, {
+    hint: 'Sort by a number, a string, a Date or an array of those, or give a function that compares two of them.',
+  });
+}
+
+function compareNumbers(a: number, b: number): number {
+  if (a < b) return -1;
+  return a > b ? 1 : Number(Number.isNaN(a)) - Number(Number.isNaN(b));
 }

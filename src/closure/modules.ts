@@ -21,17 +21,18 @@ export interface ModuleExport {
 type Exports = Record<string, unknown>;
 
 const noted = new WeakMap<object, ModuleExport>();
-const imported = new Map<string, Exports>();
+const loaded = new Map<string, Exports>();
+const failures = new Map<string, unknown>();
 const searched = new Set<string>();
 const requireDirectories = new WeakMap<object, string>();
 let readsTypeScript = false;
+let importsTypeScript: Promise<unknown> | undefined;
 
 /** `import(specifier)`, as if it stood in a file of `directory`. */
 export async function importModule(specifier: string, directory: string): Promise<Exports> {
   const source = { kind: 'import', specifier, directory } as const;
   if (isOwnFile(specifier)) await enableTypeScriptImports();
   const exports = specifier === 'tsshell' ? loadLibrary<Exports>(specifier) : await importerIn(directory)(specifier);
-  imported.set(moduleKey(source), exports);
   noteExports(exports, source);
   return exports;
 }
@@ -61,9 +62,18 @@ export function findExport(value: object): ModuleExport | undefined {
 
 /** The same export in this process. What `import` loads must have been imported before. */
 export function loadExport({ source, name }: ModuleExport): unknown {
-  const exports =
-    source.kind === 'import' ? imported.get(moduleKey(source)) : requireFrom(source.directory)(source.specifier);
-  return name === undefined ? exports : exports?.[name];
+  const key = moduleKey(source);
+  if (failures.has(key)) throw failures.get(key);
+  const exports = loaded.get(key) ?? requireFrom(source.directory)(source.specifier);
+  return name === undefined ? exports : exports[name];
+}
+
+export function noteImportFailure(source: ModuleSource, error: unknown): void {
+  failures.set(moduleKey(source), error);
+}
+
+export function wasLoaded(source: ModuleSource): boolean {
+  return loaded.has(moduleKey(source));
 }
 
 export function moduleKey({ kind, specifier, directory }: ModuleSource): string {
@@ -84,6 +94,8 @@ export function noteLoadedModules(): void {
 }
 
 function noteExports(exports: unknown, source: ModuleSource): void {
+  if (loaded.get(moduleKey(source)) === exports) return;
+  loaded.set(moduleKey(source), exports as Exports);
   // The user's own data is copied as it is now. Only their code is loaded again.
   const isLoadedAgain = (value: unknown): value is object =>
     Object(value) === value && (!isOwnFile(source.specifier) || typeof value === 'function' || isInstance(value));
@@ -114,8 +126,6 @@ function enableTypeScript(): void {
   readsTypeScript = true;
   loadLibrary<{ register(): unknown }>('tsx/cjs/api').register();
 }
-
-let importsTypeScript: Promise<unknown> | undefined;
 
 /** Imported and not required: on Node 20, the CommonJS build of this part of tsx does not find its own hooks. */
 function enableTypeScriptImports(): Promise<unknown> {

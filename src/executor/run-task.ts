@@ -45,7 +45,7 @@ export function planStage(rdd: RDD<unknown>, sink: StageSink, observer?: TaskObs
   const lineage = planLineage(rdd);
   const planned =
     sink instanceof ShuffleDependency ? { shuffle: planDependency(sink, lineage.length - 1) } : { operation: sink };
-  return Closure.capture<StagePlan>({ lineage, sink: planned, observer }, rdd.callSite.method, { mutable: true });
+  return Closure.capture<StagePlan>({ lineage, sink: planned, observer }, rdd.callSite.method);
 }
 
 /**

@@ -13,6 +13,10 @@ export interface Partition {
   readonly index: number;
 }
 
+export function numberedPartitions(count: number): Partition[] {
+  return Array.from({ length: count }, (_, index) => ({ index }));
+}
+
 /** What an RDD needs of the `SparkContext` that made it. */
 export interface RDDOwner {
   /** @internal */

@@ -1,7 +1,12 @@
-import { type PullIterator, pullFrom } from '../base/iterators.ts';
+import { badArgument } from '../base/arguments.ts';
+import { blame } from '../base/blame.ts';
+import { END, type PullIterator } from '../base/iterators.ts';
 import type { Pair } from '../base/types.ts';
-import { encodeBlocks } from '../serializer/blocks.ts';
 import { travelsByName } from '../serializer/registry.ts';
+import { combineInTables } from '../shuffle/combining.ts';
+import { asPair } from '../shuffle/pair-blocks.ts';
+import { ShuffleWriter } from '../shuffle/shuffle-writer.ts';
+import { openAggregator, type ShippedAggregator } from './aggregator.ts';
 import type { Dependency } from './dependency.ts';
 import type { Partitioner } from './partitioner.ts';
 import type { RDD } from './rdd.ts';
@@ -16,17 +21,50 @@ export class ShuffleDependency<K = unknown, V = unknown> implements Dependency {
   constructor(
     readonly rdd: RDD<Pair<K, V>>,
     readonly partitioner: Partitioner,
+    /** If given, a map task combines the values of each key before it writes them. */
+    readonly mapSideCombine?: ShippedAggregator<V, unknown>,
   ) {
     this.shuffleId = rdd.owner.registerShuffle(this);
   }
 
-  /** The work of a map task. */
+  /** The work of a map task: every pair goes into a block for the partition of its key. */
   write(elements: PullIterator<Pair<K, V>>, task: TaskContext): void {
-    elements.forEach(pair => {
-      for (const block of encodeBlocks(pullFrom([pair])))
-        task.env.writeShuffleBlock(this.partitioner.getPartition(pair[0]), block);
-    });
+    const { partitioner, mapSideCombine } = this;
+    const writer = new ShuffleWriter(partitioner.numPartitions, task.metrics, (partition, bytes) =>
+      task.env.writeShuffleBlock(partition, bytes),
+    );
+    const writeAll = (pairs: PullIterator<Pair<K, unknown>>): void => distribute(pairs, partitioner, writer);
+    // A table that is full need not spill: its entries are written, and the reduce side merges them.
+    writeAll(mapSideCombine ? combineInTables(elements, openAggregator(mapSideCombine), task, writeAll) : elements);
+    writer.flush();
+  }
+
+  /** The work of a reduce task begins here: the blocks that all the map tasks wrote for its partition. */
+  *read(partition: number, task: TaskContext): Iterable<Uint8Array> {
+    for (const { bytes } of task.env.readShuffleBlocks(this.shuffleId, partition)) {
+      task.metrics.shuffleBytesRead += bytes.length;
+      yield bytes;
+    }
   }
 }
 
 travelsByName('ShuffleDependency', ShuffleDependency);
+
+function distribute(
+  pairs: PullIterator<Pair<unknown, unknown>>,
+  partitioner: Partitioner,
+  writer: ShuffleWriter,
+): void {
+  const { numPartitions } = partitioner;
+  for (let pair = pairs.pull(); pair !== END; pair = pairs.pull()) {
+    try {
+      const partition = partitioner.getPartition(asPair(pair)[0]);
+      if (partition >>> 0 !== partition || partition >= numPartitions) {
+        throw badArgument('The partition of a key', `a whole number from 0 to ${numPartitions - 1}`, partition);
+      }
+      writer.write(partition, pair[0], pair[1]);
+    } catch (error) {
+      throw blame(error, pairs, { value: pair });
+    }
+  }
+}

@@ -1,74 +1,171 @@
+import { UserError } from '../base/errors.ts';
 import { END, type End, PullIterator } from '../base/iterators.ts';
-import { valueNamed } from './registry.ts';
+import { BUILT_INS } from './built-ins.ts';
+import { userClasses, valueNamed } from './registry.ts';
 import * as Tag from './tags.ts';
 
-/** Reads back the records that an `Encoder` wrote. */
+const CONSTANTS = [undefined, null, false, true];
+const number = new Float64Array(1);
+const numberBytes = new Uint8Array(number.buffer);
+/** Field names that were read before. V8 must look a fresh string up before it can use it as a name. */
+const recentNames = new Array<string>(1024).fill('');
+
+/** Reads back the values that an `Encoder` wrote. */
 export class Decoder<T> extends PullIterator<T> {
   position = 0;
-  private readonly buffer: Buffer;
+  buffer: Buffer;
 
   constructor(bytes: Uint8Array) {
     super();
-    this.buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+    this.buffer = asBuffer(bytes);
+  }
+
+  get isAtEnd(): boolean {
+    return this.position >= this.buffer.length;
   }
 
   pull(): T | End {
-    return this.position < this.buffer.length ? (this.read() as T) : END;
+    return this.isAtEnd ? END : (this.read() as T);
   }
 
-  private read(): unknown {
+  read(): unknown {
     const { buffer } = this;
     const tag = buffer[this.position++];
     if (tag >= Tag.SMALL_INT) return tag - Tag.SMALL_INT;
-    if (tag <= Tag.TRUE) return [undefined, null, false, true][tag];
-    if (tag === Tag.INT32) return buffer.readInt32LE(this.skip(4));
-    if (tag === Tag.DOUBLE) return buffer.readDoubleLE(this.skip(8));
-    const count = this.readCount();
-    if (tag === Tag.LATIN1) return buffer.toString('latin1', this.skip(count), this.position);
-    if (tag === Tag.UTF16) return buffer.toString('utf16le', this.skip(2 * count), this.position);
-    if (tag === Tag.BYTES) {
-      const type = Tag.BYTE_ARRAYS[buffer[this.position++]];
-      const copy = new Uint8Array(buffer.subarray(this.skip(count), this.position)).buffer;
-      return type === Buffer ? Buffer.from(copy) : new (type as Uint8ArrayConstructor)(copy);
+    if (tag >= Tag.SHORT_LATIN1) return this.readLatin1(tag - Tag.SHORT_LATIN1);
+    if (tag >= Tag.SHORT_ARRAY) return this.readArray(tag - Tag.SHORT_ARRAY);
+    if (tag !== Tag.INT32) return this.readOther(tag);
+    const at = this.advance(4);
+    return buffer[at] | (buffer[at + 1] << 8) | (buffer[at + 2] << 16) | (buffer[at + 3] << 24);
+  }
+
+  /** Moves past a value without making it. */
+  skip(): void {
+    const { buffer } = this;
+    for (let left = 1; left > 0; left--) {
+      const tag = buffer[this.position++];
+      if (tag >= Tag.SMALL_INT || tag <= Tag.TRUE) continue;
+      if (tag >= Tag.SHORT_LATIN1) this.advance(tag - Tag.SHORT_LATIN1);
+      else if (tag >= Tag.SHORT_ARRAY) left += tag - Tag.SHORT_ARRAY;
+      else if (tag === Tag.INT32) this.advance(4);
+      else if (tag === Tag.DOUBLE) this.advance(8);
+      else if (tag === Tag.LATIN1) this.advance(this.readCount());
+      else if (tag === Tag.UTF16) this.advance(2 * this.readCount());
+      else if (tag === Tag.ARRAY) left += this.readCount();
+      else if (tag === Tag.OBJECT) left += 2 * this.readCount();
+      else if (tag === Tag.INSTANCE) left += 3;
+      else {
+        this.advance(1);
+        if (tag === Tag.BUILT_IN) left++;
+        else this.advance(this.readCount());
+      }
     }
-    const items: never[] = [];
-    for (let index = 0; index < count; index++) items.push(this.read() as never);
+  }
+
+  private readOther(tag: number): unknown {
+    if (tag <= Tag.TRUE) return CONSTANTS[tag];
     switch (tag) {
+      case Tag.DOUBLE:
+        for (let index = 0; index < 8; index++) numberBytes[index] = this.buffer[this.position++];
+        return number[0];
+      case Tag.LATIN1:
+        return this.readLatin1(this.readCount());
+      case Tag.UTF16:
+        return this.buffer.toString('utf16le', this.advance(2 * this.readCount()), this.position);
+      case Tag.ARRAY:
+        return this.readArray(this.readCount());
       case Tag.OBJECT:
-        return Object.fromEntries(items);
+        return this.readFields(this.readCount());
       case Tag.INSTANCE:
-        return Object.setPrototypeOf(items[1], ((valueNamed(items[0]) ?? Object) as ObjectConstructor).prototype);
-      case Tag.BIGINT:
-        return BigInt(items[0]);
-      case Tag.DATE:
-        return new Date(items[0]);
-      case Tag.REGEXP:
-        return new RegExp(items[0], items[1]);
-      case Tag.MAP:
-        return new Map(items);
-      case Tag.SET:
-        return new Set(items);
+        return this.readInstance();
+      case Tag.BUILT_IN:
+        return BUILT_INS[this.readCount()].fromParts(this.read() as never);
+      case Tag.BYTES:
+        return this.readBytes();
       default:
-        return items;
+        throw new UserError('CORRUPT_FILE', 'The stored records are damaged.');
     }
+  }
+
+  /** A call into Node costs several times as much as making a short string here. */
+  private readLatin1(count: number): string {
+    const bytes = this.buffer;
+    const at = this.advance(count);
+    if (count > 12 || at + 12 > bytes.length) return bytes.toString('latin1', at, at + count);
+    // biome-ignore format: one row of bytes
+    return String.fromCharCode(
+      bytes[at], bytes[at + 1], bytes[at + 2], bytes[at + 3], bytes[at + 4], bytes[at + 5],
+      bytes[at + 6], bytes[at + 7], bytes[at + 8], bytes[at + 9], bytes[at + 10], bytes[at + 11],
+    ).slice(0, count);
+  }
+
+  private readArray(count: number): unknown[] {
+    if (count === 2) return [this.read(), this.read()];
+    if (count === 3) return [this.read(), this.read(), this.read()];
+    const items = new Array<unknown>(count);
+    for (let index = 0; index < count; index++) items[index] = this.read();
+    return items;
+  }
+
+  private readFields(count: number): object {
+    const object: Record<string, unknown> = {};
+    for (let index = 0; index < count; index++) {
+      const name = this.readName();
+      const value = this.read();
+      if (name !== '__proto__') object[name] = value;
+      else Object.defineProperty(object, name, { value, writable: true, enumerable: true, configurable: true });
+    }
+    return object;
+  }
+
+  private readName(): string {
+    const { buffer, position } = this;
+    const count = buffer[position] - Tag.SHORT_LATIN1;
+    if (count <= 0) return this.read() as string;
+    const slot = (count * 97 + buffer[position + 1] * 31 + buffer[position + count]) % recentNames.length;
+    const recent = recentNames[slot];
+    let same = 0;
+    while (same < recent.length && recent.charCodeAt(same) === buffer[position + 1 + same]) same++;
+    if (same === count && recent.length === count) this.advance(1 + count);
+    else recentNames[slot] = this.read() as string;
+    return recentNames[slot];
+  }
+
+  /** An instance of a class that this program does not have, as from an older object file, is a plain object. */
+  private readInstance(): object {
+    const name = this.read() as string;
+    const type = (valueNamed(name) ?? userClasses.named(name)) as { prototype: object } | undefined;
+    const base = this.read() as object | undefined;
+    const instance = base ? Object.assign(base, this.read()) : (this.read() as object);
+    return type ? Object.setPrototypeOf(instance, type.prototype) : instance;
+  }
+
+  private readBytes(): ArrayBufferView {
+    const type = Tag.BYTE_ARRAYS[this.readCount()];
+    const copy = new Uint8Array(this.buffer.subarray(this.advance(this.readCount()), this.position)).buffer;
+    return type === Buffer ? Buffer.from(copy) : new (type as Uint8ArrayConstructor)(copy);
   }
 
   private readCount(): number {
     let count = 0;
-    for (let shift = 0, byte = 128; byte > 127; shift += 7) {
+    for (let scale = 1, byte = 128; byte > 127; scale *= 128) {
       byte = this.buffer[this.position++];
-      count += (byte & 127) * 2 ** shift;
+      count += (byte & 127) * scale;
     }
     return count;
   }
 
   /** Moves on, and returns where it was. */
-  private skip(bytes: number): number {
+  private advance(bytes: number): number {
     this.position += bytes;
     return this.position - bytes;
   }
 }
 
 export function decode<T>(bytes: Uint8Array): T {
-  return new Decoder<T>(bytes).pull() as T;
+  return new Decoder<T>(bytes).read() as T;
+}
+
+export function asBuffer(bytes: Uint8Array): Buffer {
+  return Buffer.isBuffer(bytes) ? bytes : Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
 }

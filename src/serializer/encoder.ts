@@ -1,24 +1,33 @@
 import { UserError } from '../base/errors.ts';
 import { preview } from '../base/text.ts';
-import { classNameOf, travellingFields } from './registry.ts';
+import { BUILT_INS, isBuiltInClass } from './built-ins.ts';
+import { whyNotCopyable } from './obstacles.ts';
+import { fieldsToShip, nameOf, refusesToTravel, userClasses } from './registry.ts';
 import * as Tag from './tags.ts';
 
-/** Writes records end to end. Each stands alone, so its bytes can be copied elsewhere. */
+/** Room for a tag and a count, or a number. */
+const HEADER_ROOM = 16;
+const SHORT_STRING = Tag.SMALL_INT - Tag.SHORT_LATIN1;
+const SHORT_ARRAY = Tag.SHORT_LATIN1 - Tag.SHORT_ARRAY;
+const MAX_DEPTH = 1000;
+const BEYOND_LATIN1 = /[\u0100-\uffff]/;
+
+/** Writes values end to end. Each stands alone, so its bytes can be copied elsewhere. */
 export class Encoder {
   length = 0;
   private buffer = Buffer.allocUnsafeSlow(256);
+  private view = new DataView(this.buffer.buffer);
 
-  write(value: unknown): void {
-    this.reserve(16);
+  write(value: unknown, depth = 0): void {
     if (typeof value === 'string') this.writeString(value);
     else if (typeof value === 'number') this.writeNumber(value);
-    else if (Array.isArray(value)) this.writeAll(Tag.ARRAY, value);
-    else if (value === undefined) this.buffer[this.length++] = Tag.UNDEFINED;
-    else if (value === null) this.buffer[this.length++] = Tag.NULL;
-    else if (typeof value === 'boolean') this.buffer[this.length++] = value ? Tag.TRUE : Tag.FALSE;
-    else if (typeof value === 'bigint') this.writeAll(Tag.BIGINT, [String(value)]);
-    else if (typeof value === 'object') this.writeObject(value);
-    else throw new UserError('NOT_A_RECORD', `${preview(value)} cannot be part of an element.`);
+    else if (depth > MAX_DEPTH) throw notARecord(`contains itself, or is nested over ${MAX_DEPTH} deep`);
+    else if (Array.isArray(value)) this.writeArray(value, depth + 1);
+    else if (value === undefined) this.writeTag(Tag.UNDEFINED);
+    else if (value === null) this.writeTag(Tag.NULL);
+    else if (typeof value === 'boolean') this.writeTag(value ? Tag.TRUE : Tag.FALSE);
+    else if (Object.getPrototypeOf(value) === Object.prototype) this.writeFields(value, depth + 1);
+    else this.writeOther(value, depth + 1);
   }
 
   /** A view, which the next write may change. */
@@ -26,63 +35,126 @@ export class Encoder {
     return this.buffer.subarray(0, this.length);
   }
 
+  /** A copy of what was written, after which the encoder is empty. */
   take(): Uint8Array {
-    const copy = new Uint8Array(this.bytes());
-    this.reset();
+    const copy = Buffer.allocUnsafeSlow(this.length);
+    this.buffer.copy(copy, 0, 0, this.length);
+    this.length = 0;
     return copy;
   }
 
-  reset(): void {
-    this.length = 0;
-  }
-
   private writeNumber(value: number): void {
-    if ((value | 0) !== value || Object.is(value, -0)) {
-      this.buffer[this.length] = Tag.DOUBLE;
-      this.length = this.buffer.writeDoubleLE(value, this.length + 1);
-    } else if (value >= 0 && value < 128) {
-      this.buffer[this.length++] = Tag.SMALL_INT + value;
+    this.reserve(HEADER_ROOM);
+    const { buffer, length } = this;
+    if ((value | 0) !== value || (value === 0 && 1 / value < 0)) {
+      buffer[length] = Tag.DOUBLE;
+      this.view.setFloat64(length + 1, value, true);
+      this.length = length + 9;
+    } else if (value >= 0 && value < 256 - Tag.SMALL_INT) {
+      buffer[length] = Tag.SMALL_INT + value;
+      this.length = length + 1;
     } else {
-      this.buffer[this.length] = Tag.INT32;
-      this.length = this.buffer.writeInt32LE(value, this.length + 1);
+      buffer[length] = Tag.INT32;
+      this.view.setInt32(length + 1, value, true);
+      this.length = length + 5;
     }
   }
 
+  /** A call into Node costs as much as copying some dozens of characters here. */
   private writeString(text: string): void {
-    const isWide = /[\u0100-\uffff]/.test(text);
+    if (text.length >= SHORT_STRING) this.writeLongString(text);
+    else if (!this.tryShortLatin1(text)) this.writeShortUtf16(text);
+  }
+
+  private tryShortLatin1(text: string): boolean {
+    const count = text.length;
+    this.reserve(HEADER_ROOM + 2 * count);
+    const { buffer } = this;
+    let at = this.length;
+    buffer[at++] = Tag.SHORT_LATIN1 + count;
+    for (let index = 0; index < count; index++) {
+      const unit = text.charCodeAt(index);
+      if (unit > 255) return false;
+      buffer[at++] = unit;
+    }
+    this.length = at;
+    return true;
+  }
+
+  private writeShortUtf16(text: string): void {
+    this.writeHeader(Tag.UTF16, text.length);
+    const { view, length } = this;
+    for (let index = 0; index < text.length; index++) view.setUint16(length + 2 * index, text.charCodeAt(index), true);
+    this.length += 2 * text.length;
+  }
+
+  private writeLongString(text: string): void {
+    const isWide = BEYOND_LATIN1.test(text);
     this.writeHeader(isWide ? Tag.UTF16 : Tag.LATIN1, text.length);
-    this.reserve(2 * text.length);
+    this.reserve((isWide ? 2 : 1) * text.length);
     this.length += this.buffer.write(text, this.length, isWide ? 'utf16le' : 'latin1');
   }
 
-  private writeObject(value: object): void {
-    if (value instanceof Date) this.writeAll(Tag.DATE, [value.getTime()]);
-    else if (value instanceof RegExp) this.writeAll(Tag.REGEXP, [value.source, value.flags]);
-    else if (value instanceof Map) this.writeAll(Tag.MAP, [...value]);
-    else if (value instanceof Set) this.writeAll(Tag.SET, [...value]);
-    else if (ArrayBuffer.isView(value)) this.writeBytes(value);
-    else if (Object.getPrototypeOf(value) === Object.prototype || !value.constructor)
-      this.writeAll(Tag.OBJECT, Object.entries(value));
-    else {
-      const fields = (value as { [travellingFields]?: () => object })[travellingFields]?.() ?? { ...value };
-      this.writeAll(Tag.INSTANCE, [classNameOf(value), fields]);
+  private writeArray(items: readonly unknown[], depth: number): void {
+    if (items.length < SHORT_ARRAY) this.writeTag(Tag.SHORT_ARRAY + items.length);
+    else this.writeHeader(Tag.ARRAY, items.length);
+    for (let index = 0; index < items.length; index++) this.write(items[index], depth);
+  }
+
+  private writeFields(object: object, depth: number): void {
+    const names = Object.keys(object);
+    this.writeHeader(Tag.OBJECT, names.length);
+    for (const name of names) {
+      this.writeString(name);
+      this.write(object[name as keyof object], depth);
     }
   }
 
+  private writeOther(value: NonNullable<unknown>, depth: number): void {
+    if (typeof value === 'function' || typeof value === 'symbol') throw notARecord(`holds ${preview(value)}`);
+    const kind = BUILT_INS.findIndex(({ holds }) => holds(value));
+    const type = Object.getPrototypeOf(value)?.constructor;
+    if (ArrayBuffer.isView(value)) this.writeBytes(value);
+    else if (type === undefined || type.name === 'Object') this.writeFields(value, depth);
+    else if (kind >= 0 && isBuiltInClass(type)) this.writeBuiltIn(kind, value, depth);
+    else this.writeInstance(value, kind, depth);
+  }
+
+  /** `kind` is that of the built-in value that it extends, or -1. */
+  private writeInstance(value: object, kind: number, depth: number): void {
+    if (refusesToTravel in value) throw notARecord(`holds ${preview(value)}`);
+    const obstacle = kind < 0 && whyNotCopyable(value);
+    if (obstacle) throw notARecord(`holds ${obstacle}`);
+    this.writeTag(Tag.INSTANCE);
+    this.write(nameOf(value.constructor) ?? userClasses.nameOf(value.constructor));
+    if (kind < 0) this.writeTag(Tag.UNDEFINED);
+    else this.writeBuiltIn(kind, value, depth);
+    this.writeFields(fieldsToShip(value), depth);
+  }
+
+  private writeBuiltIn(kind: number, value: unknown, depth: number): void {
+    this.writeHeader(Tag.BUILT_IN, kind);
+    this.write(BUILT_INS[kind].toParts(value as never), depth);
+  }
+
   private writeBytes(view: ArrayBufferView): void {
-    this.writeHeader(Tag.BYTES, view.byteLength);
-    this.reserve(view.byteLength + 1);
-    this.buffer[this.length++] = Tag.BYTE_ARRAYS.findIndex(type => view instanceof type);
+    this.writeTag(Tag.BYTES);
+    this.writeHeader(
+      Tag.BYTE_ARRAYS.findIndex(type => view instanceof type),
+      view.byteLength,
+    );
+    this.reserve(view.byteLength);
     this.buffer.set(new Uint8Array(view.buffer, view.byteOffset, view.byteLength), this.length);
     this.length += view.byteLength;
   }
 
-  private writeAll(tag: number, items: readonly unknown[]): void {
-    this.writeHeader(tag, items.length);
-    for (let index = 0; index < items.length; index++) this.write(items[index]);
+  private writeTag(tag: number): void {
+    this.reserve(1);
+    this.buffer[this.length++] = tag;
   }
 
   private writeHeader(tag: number, count: number): void {
+    this.reserve(HEADER_ROOM);
     this.buffer[this.length++] = tag;
     let rest = count;
     for (; rest > 127; rest >>>= 7) this.buffer[this.length++] = (rest & 127) | 128;
@@ -90,10 +162,14 @@ export class Encoder {
   }
 
   private reserve(bytes: number): void {
-    if (this.length + bytes <= this.buffer.length) return;
+    if (this.length + bytes > this.buffer.length) this.grow(bytes);
+  }
+
+  private grow(bytes: number): void {
     const larger = Buffer.allocUnsafeSlow(Math.max(2 * this.buffer.length, this.length + bytes));
     larger.set(this.bytes());
     this.buffer = larger;
+    this.view = new DataView(larger.buffer);
   }
 }
 
@@ -101,4 +177,10 @@ export function encode(value: unknown): Uint8Array {
   const encoder = new Encoder();
   encoder.write(value);
   return encoder.take();
+}
+
+function notARecord(fault: string): UserError {
+  return new UserError('NOT_A_RECORD', `An element cannot be stored or sent, because it ${fault}.`, {
+    hint: 'Elements are data: strings, numbers, arrays, objects, Maps, Sets, Dates, bytes, and instances with public fields.',
+  });
 }

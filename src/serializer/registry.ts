@@ -26,3 +26,14 @@ export function valueNamed(name: string): object | undefined {
 export function classNameOf(instance: object): string {
   return nameOf(instance.constructor) ?? instance.constructor.name;
 }
+
+/** Names for classes that are not the engine's. `closure/classes.ts` supplies them, since it can ship code. */
+export const userClasses = {
+  nameOf: (_type: object): string | undefined => undefined,
+  named: (_name: string): object | undefined => undefined,
+};
+
+/** The object whose own fields travel in place of `instance`. */
+export function fieldsToShip(instance: object): object {
+  return (instance as { [travellingFields]?: () => object })[travellingFields]?.() ?? instance;
+}

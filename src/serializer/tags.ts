@@ -1,23 +1,32 @@
 // The first byte of an encoded value. Stored files hold these, so a tag never changes its meaning.
+// A count is written seven bits to a byte, the lowest first; a set top bit says that more follow.
 
 export const UNDEFINED = 0;
 export const NULL = 1;
 export const FALSE = 2;
 export const TRUE = 3;
+/** Little-endian, like all numbers here. */
 export const INT32 = 4;
 export const DOUBLE = 5;
+/** A count, then a byte for each character. */
 export const LATIN1 = 6;
+/** A count, then two bytes for each code unit. */
 export const UTF16 = 7;
+/** A count, then the items. */
 export const ARRAY = 8;
+/** A count, then the name and the value of each field. */
 export const OBJECT = 9;
+/** The name of its class, the built-in value that it extends or else undefined, and an object of its fields. */
 export const INSTANCE = 10;
-export const BIGINT = 11;
-export const DATE = 12;
-export const REGEXP = 13;
-export const MAP = 14;
-export const SET = 15;
-export const BYTES = 16;
-/** This tag and those above it are the numbers from 0 up. */
+/** The place of its kind in `BUILT_INS`, then its parts as one value. */
+export const BUILT_IN = 11;
+/** The place of its type in `BYTE_ARRAYS`, a count, then the bytes. */
+export const BYTES = 12;
+/** This tag and those above it, up to `SHORT_LATIN1`, are arrays of 0, 1, 2… items. */
+export const SHORT_ARRAY = 32;
+/** Likewise strings of 0, 1, 2… characters, up to `SMALL_INT`. */
+export const SHORT_LATIN1 = 64;
+/** Likewise the numbers from 0 up. */
 export const SMALL_INT = 128;
 
 export const BYTE_ARRAYS = [
@@ -33,4 +42,5 @@ export const BYTE_ARRAYS = [
   BigInt64Array,
   BigUint64Array,
   Uint8ClampedArray,
+  DataView,
 ] as const;

@@ -5,11 +5,21 @@ import { RDD, SparkContext } from '../api/index.ts';
 import { importModule, requireFrom } from '../closure/modules.ts';
 import { TextInputFormat } from '../io/formats/text-input-format.ts';
 import { HashPartitioner, Partitioner } from '../rdd/partitioner.ts';
+import { RangePartitioner } from '../rdd/range-partitioner.ts';
 import { TaskContext } from '../rdd/task-context.ts';
 import { StorageLevel } from '../storage/storage-level.ts';
 import { IMPORT, IMPORT_META } from './compile.ts';
 
-export const CLASSES = { RDD, SparkContext, StorageLevel, Partitioner, HashPartitioner, TaskContext, TextInputFormat };
+export const CLASSES = {
+  RDD,
+  SparkContext,
+  StorageLevel,
+  Partitioner,
+  HashPartitioner,
+  RangePartitioner,
+  TaskContext,
+  TextInputFormat,
+};
 
 /** Enumerable, which is how a closure tells a user's global from one that the executor has too. */
 export function defineGlobal(name: string, value: unknown): void {

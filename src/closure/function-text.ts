@@ -1,0 +1,118 @@
+// What the text of a function says about the outer variables that it needs.
+import { type AnyNode, type Class, type Expression, parse } from 'acorn';
+import { fullAncestor } from 'acorn-walk';
+import { analyze } from 'eslint-scope';
+
+/** One use of an outer variable, such as `config.limits.max`: the name, and the properties that are read from it. */
+export interface Use {
+  readonly name: string;
+  readonly path: readonly string[];
+  /** The method that is called on the end of the path, if any. */
+  readonly method?: string;
+  /** `x = …` assigns to the variable, and `x.y = …` to a property. */
+  readonly assigns?: 'variable' | 'property';
+  /** Whether a class needs it while it is being defined, as for `extends`. */
+  readonly isEager: boolean;
+}
+
+export interface FunctionText {
+  /** An expression that makes the function again. For a method, it makes an object that has only that method. */
+  readonly code: string;
+  readonly isMethod: boolean;
+  readonly uses: readonly Use[];
+  /** Why the text cannot stand alone, in words that can follow the function's name. */
+  readonly obstacle?: string;
+}
+
+const CONSTANTS = new Set(['undefined', 'NaN', 'Infinity', 'arguments']);
+const MAX_REMEMBERED = 2000;
+const remembered = new Map<string, FunctionText>();
+
+export function readFunction(source: string): FunctionText {
+  if (remembered.size >= MAX_REMEMBERED) remembered.clear();
+  if (!remembered.has(source)) remembered.set(source, read(source));
+  return remembered.get(source) as FunctionText;
+}
+
+function read(source: string): FunctionText {
+  for (const [code, isMethod] of [
+    [`(${source}\n)`, false],
+    [`({${source}\n})`, true],
+  ] as const) {
+    const tree = tryToParse(code);
+    if (!tree) continue;
+    const { expression } = (tree as { body: AnyNode[] }).body[0] as { expression: Expression };
+    const cut = expression.type === 'ClassExpression' ? withoutStaticInitialisers(expression, code) : code;
+    return { code: cut, isMethod, ...findUses(cut === code ? tree : (tryToParse(cut) as AnyNode)) };
+  }
+  const obstacle = /\bimport\.meta\b/.test(source)
+    ? 'uses import.meta'
+    : 'uses `super` or a #private member of its class';
+  return { code: source, isMethod: false, uses: [], obstacle };
+}
+
+function tryToParse(code: string): AnyNode | undefined {
+  try {
+    return parse(code, { ecmaVersion: 'latest', ranges: true });
+  } catch {
+    return undefined;
+  }
+}
+
+/** They have run on the driver, and their results travel as the class's properties. */
+function withoutStaticInitialisers({ body }: Class, code: string): string {
+  return body.body.reduceRight((text, member) => {
+    const isCut =
+      member.type === 'StaticBlock' ||
+      (member.type === 'PropertyDefinition' && member.static && member.key.type !== 'PrivateIdentifier');
+    return isCut ? `${text.slice(0, member.start)};${text.slice(member.end)}` : text;
+  }, code);
+}
+
+function findUses(tree: AnyNode): Pick<FunctionText, 'uses' | 'obstacle'> {
+  const free = analyze(tree as never, { ecmaVersion: 2022, fallback: 'iteration' }).globalScope?.through ?? [];
+  const references = new Map(free.map(reference => [reference.identifier as unknown, reference]));
+  const uses: Use[] = [];
+  let obstacle: string | undefined;
+  fullAncestor(tree, (node, _, above) => {
+    const reference = references.get(node);
+    if (reference && !CONSTANTS.has(reference.identifier.name)) {
+      const isEager = !above.some(
+        each =>
+          each.type.includes('Function') || (each.type === 'PropertyDefinition' && !each.static && !each.computed),
+      );
+      const { name } = reference.identifier;
+      uses.push(
+        reference.isWrite()
+          ? { name, path: [], assigns: 'variable', isEager }
+          : { name, isEager, ...followPath(above) },
+      );
+    }
+    if (node.type === 'ThisExpression' && !above.some(({ type }) => /^Function|^ClassBody/.test(type))) {
+      obstacle = 'is an arrow function that uses `this`';
+    }
+    if (node.type === 'PropertyDefinition' && node.static && node.key.type === 'PrivateIdentifier') {
+      obstacle = 'has static #private state';
+    }
+  });
+  return { uses, obstacle };
+}
+
+/** Climbs from a variable, the last of `nodes`, through the property reads around it. */
+function followPath(nodes: readonly AnyNode[]): Pick<Use, 'path' | 'method' | 'assigns'> {
+  const path: string[] = [];
+  for (let at = nodes.length - 1; ; at--) {
+    const [node, member, outer] = [nodes[at], nodes[at - 1], nodes[at - 2]];
+    if (member.type !== 'MemberExpression' || member.object !== node) return { path };
+    const isAssigned =
+      (outer.type === 'AssignmentExpression' && outer.left === member) ||
+      outer.type === 'UpdateExpression' ||
+      (outer.type === 'UnaryExpression' && outer.operator === 'delete');
+    if (isAssigned) return { path, assigns: 'property' };
+    if (member.computed || member.property.type !== 'Identifier') return { path };
+    const callee =
+      outer.type === 'CallExpression' ? outer.callee : outer.type === 'TaggedTemplateExpression' && outer.tag;
+    if (callee === member) return { path, method: member.property.name };
+    path.push(member.property.name);
+  }
+}

@@ -1,0 +1,57 @@
+// JavaScript gives no way to see the variables that a function has closed over, but V8's debugger does. The session
+// is inside this process, so it opens no port and answers at once.
+import type { Session } from 'node:inspector';
+import { loadLibrary } from '../base/installation.ts';
+
+type Scope = Record<string, unknown>;
+type Remote = { objectId?: string };
+
+const SLOT = Symbol.for('tsshell.inspected');
+const slot = globalThis as { [SLOT]?: unknown };
+const IN_SLOT = `globalThis[Symbol.for('${SLOT.description}')]`;
+const objectGroup = 'tsshell';
+
+let session: Session | undefined;
+
+/** The variables around a function as they are now, the innermost scope first and `globalThis` last. */
+export function scopesOf(f: object): Scope[] {
+  const [scopes = []] = hiddenProperties(f, ['[[Scopes]]']) as [ArrayLike<{ object: Scope }>?];
+  return Array.from(scopes, ({ object }) => object);
+}
+
+/** What `bind` was called on and with, if that is how the function was made. */
+export function boundPartsOf(f: object): unknown[] | undefined {
+  const [target, self, args] = hiddenProperties(f, ['[[TargetFunction]]', '[[BoundThis]]', '[[BoundArgs]]']);
+  return target ? [target, self, ...(args as unknown[])] : undefined;
+}
+
+function hiddenProperties(f: object, names: readonly string[]): unknown[] {
+  slot[SLOT] = f;
+  try {
+    const { result } = post<{ result: Remote }>('Runtime.evaluate', { expression: IN_SLOT, objectGroup });
+    type Properties = { internalProperties: { name: string; value: Remote & { value?: unknown } }[] };
+    const { internalProperties } = post<Properties>('Runtime.getProperties', { ...result, ownProperties: true });
+    return names.map(wanted => {
+      const { objectId, value } = internalProperties.find(({ name }) => name === wanted)?.value ?? {};
+      if (objectId === undefined) return value;
+      post('Runtime.callFunctionOn', { objectId, functionDeclaration: `function () { ${IN_SLOT} = this; }` });
+      return slot[SLOT];
+    });
+  } finally {
+    delete slot[SLOT];
+    post('Runtime.releaseObjectGroup', { objectGroup });
+  }
+}
+
+function post<Reply>(method: string, parameters: object): Reply {
+  if (!session) {
+    session = new (loadLibrary<typeof import('node:inspector')>('node:inspector').Session)();
+    session.connect();
+  }
+  let answer: { error: Error | null; reply?: object } | undefined;
+  session.post(method, parameters, (error, reply) => {
+    answer = { error, reply };
+  });
+  if (answer?.error) throw answer.error;
+  return answer?.reply as Reply;
+}

@@ -1,0 +1,80 @@
+import { isModuleNamespaceObject } from 'node:util/types';
+import { UserError } from '../base/errors.ts';
+import { log } from '../base/log.ts';
+import { isBuiltInGlobal, pathOfBuiltIn } from './built-ins.ts';
+import type { Use } from './function-text.ts';
+import { scopesOf } from './inspector.ts';
+import { findExport } from './modules.ts';
+
+const CHANGES_A_COLLECTION = /^(push|pop|shift|unshift|splice|add|set|delete|clear)$/;
+const ACCUMULATORS = 'sc.longAccumulator() or sc.collectionAccumulator()';
+
+/** The outer variables that a function uses, by name. Those that every process has are left out. */
+export function outerVariables(f: object, uses: readonly Use[], op: string): Map<string, unknown> {
+  const variables = new Map<string, unknown>();
+  const assigned = uses.find(({ assigns }) => assigns === 'variable');
+  if (assigned) {
+    const message = `The function given to ${op}() assigns to the outer variable "${assigned.name}".`;
+    throw new UserError('ASSIGNS_CAPTURED', message, {
+      hint: `Each task has its own copy, so the change would be lost. Use reduce(), or an accumulator: ${ACCUMULATORS}.`,
+    });
+  }
+  const scopes = uses.length > 0 ? scopesOf(f) : [];
+  for (const name of new Set(uses.map(use => use.name))) {
+    const scope = scopes.find(each => Object.hasOwn(each, name));
+    if (!scope || (scope === globalThis && isBuiltInGlobal(name))) continue;
+    variables.set(
+      name,
+      usedPart(
+        scope[name],
+        uses.filter(use => use.name === name),
+        0,
+        op,
+      ),
+    );
+  }
+  return variables;
+}
+
+/** Of a plain object, only the properties that are read: its others may be large, or unable to travel. */
+function usedPart(value: unknown, uses: readonly Use[], depth: number, op: string): unknown {
+  const isNamespace = looksLikeModule(value);
+  // A module's functions do not need their module as `this`.
+  const nextName = ({ path, method }: Use): string | undefined =>
+    path[depth] ?? (isNamespace && path.length === depth ? method : undefined);
+  const names = uses.map(nextName);
+  const isData = (name: string | undefined): name is string =>
+    name !== undefined && (isNamespace || 'value' in (Object.getOwnPropertyDescriptor(value, name) ?? {}));
+  if (!(isNamespace || isPlainObject(value)) || findExport(value as object) || !names.every(isData)) {
+    for (const use of uses) if (use.path.length === depth) warnIfChanged(value, use, op);
+    return value;
+  }
+  const parts = [...new Set(names)].map(name => {
+    const deeper = uses.filter(use => nextName(use) === name);
+    return [name, usedPart(Reflect.get(value as object, name), deeper, depth + 1, op)];
+  });
+  return Object.fromEntries(parts);
+}
+
+function isPlainObject(value: unknown): boolean {
+  const isPlain = typeof value === 'object' && value !== null && Object.getPrototypeOf(value) === Object.prototype;
+  return isPlain && !pathOfBuiltIn(value);
+}
+
+/** A namespace, or what a compiler makes of one: an object of getters. */
+function looksLikeModule(value: unknown): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  const fallback = Object.getOwnPropertyDescriptor(value, 'default');
+  return isModuleNamespaceObject(value) || Object.hasOwn(value, '__esModule') || fallback?.writable === false;
+}
+
+function warnIfChanged(value: unknown, { name, path, method = '', assigns }: Use, op: string): void {
+  const isCollection = Array.isArray(value) || value instanceof Map || value instanceof Set;
+  const changes = assigns ? isCollection || isPlainObject(value) : isCollection && CHANGES_A_COLLECTION.test(method);
+  if (!changes) return;
+  log.warn(
+    'ClosureCleaner',
+    `The function given to ${op}() changes "${[name, ...path].join('.')}", but each task has its own copy: the ` +
+      `driver's stays as it is. To bring something back, use an accumulator: ${ACCUMULATORS}.`,
+  );
+}

@@ -1,0 +1,59 @@
+import type { Configuration } from '../../base/configuration.ts';
+import { END, type End, type PullIterator } from '../../base/iterators.ts';
+import { decodeBlocks } from '../../serializer/blocks.ts';
+import { readRecordFile } from '../../serializer/record-file.ts';
+import { travelsByName } from '../../serializer/registry.ts';
+import type { ByteSource } from '../file-system.ts';
+import { fileSystemFor } from '../file-systems.ts';
+import { displayPath } from '../path.ts';
+import { RecordReader } from '../record-reader.ts';
+import type { FileSplit } from '../splits.ts';
+import { InputFormat } from './input-format.ts';
+
+/** What `saveAsObjectFile` and `checkpoint` write. The records have no keys. */
+export class ObjectInputFormat<V> extends InputFormat<null, V> {
+  override whyUnsplittable(): string {
+    return 'an object file can be read only from its start';
+  }
+
+  override getRecordReader({ path }: Pick<FileSplit, 'path'>, conf: Configuration): RecordReader<null, V> {
+    return new ObjectReader(path, fileSystemFor(path, conf).open(path, 0));
+  }
+}
+
+travelsByName('ObjectInputFormat', ObjectInputFormat);
+
+class ObjectReader<V> extends RecordReader<null, V> {
+  private readonly values: PullIterator<V>;
+  private count = 0;
+
+  constructor(
+    path: string,
+    private readonly source: ByteSource,
+  ) {
+    super();
+    const read = (target: Uint8Array): number => {
+      const count = source.read(target);
+      this.count += count;
+      return count;
+    };
+    this.values = decodeBlocks(readRecordFile(displayPath(path), read));
+  }
+
+  pull(): [null, V] | End {
+    const value = this.values.pull();
+    return value === END ? END : [null, value];
+  }
+
+  position(): undefined {
+    return undefined;
+  }
+
+  get bytesRead(): number {
+    return this.count;
+  }
+
+  close(): void {
+    this.source.close();
+  }
+}

@@ -1,0 +1,177 @@
+import {
+  ElementwiseIterator,
+  END,
+  type End,
+  lazily,
+  type PullIterator,
+  pullFrom,
+  settled,
+} from '../../base/iterators.ts';
+import { keysEqual } from '../../base/keys.ts';
+import { compareValues } from '../../base/order.ts';
+import { Random } from '../../base/random.ts';
+import type { Pair, Value } from '../../base/types.ts';
+import { combineByKey } from '../../shuffle/combining.ts';
+import { ExternalSorter } from '../../shuffle/external-sorter.ts';
+import { Groups, INTO_ARRAY } from '../../shuffle/groups.ts';
+import { HASH_ORDER } from '../../shuffle/key-orders.ts';
+import { asPair, encodePairs } from '../../shuffle/pair-blocks.ts';
+import { openAggregator, type ShippedAggregator } from '../aggregator.ts';
+import { ELEMENTWISE, operator, type PartitionFunction } from './operator.ts';
+
+export const keys = operator(
+  'keys',
+  <K>(): PartitionFunction<Pair<K, unknown>, K> =>
+    pairs =>
+      pairs.map(pair => asPair(pair)[0] as K & Value),
+  ELEMENTWISE,
+);
+
+export const values = operator(
+  'values',
+  <V>(): PartitionFunction<Pair<unknown, V>, V> =>
+    pairs =>
+      pairs.map(pair => asPair(pair)[1] as V & Value),
+  ELEMENTWISE,
+);
+
+export const mapValues = operator(
+  'mapValues',
+  <K, V, U>(f: (value: V) => U): PartitionFunction<Pair<K, V>, [K, U]> =>
+    pairs =>
+      pairs.map(pair => [asPair(pair)[0], settled(f(pair[1]))]),
+  ELEMENTWISE,
+);
+
+export const flatMapValues = operator(
+  'flatMapValues',
+  <K, V, U>(f: (value: V) => Iterable<U>): PartitionFunction<Pair<K, V>, [K, U]> =>
+    pairs =>
+      pairs.flatMap(pair => pullFrom(f(asPair(pair)[1])).map((value): [K, U] => [pair[0], value])),
+  ELEMENTWISE,
+);
+
+/** Makes each element a key, as `distinct` and the set operations do. */
+export const asKeys = operator(
+  'asKeys',
+  <T, V>(value: V): PartitionFunction<T, [T, V]> =>
+    elements =>
+      elements.map(element => [element, value]),
+  ELEMENTWISE,
+);
+
+export const valuesOfKey = operator(
+  'lookup',
+  <K, V>(key: K): PartitionFunction<Pair<K, V>, V> =>
+    pairs =>
+      pairs.filter(pair => keysEqual(asPair(pair)[0], key)).map(pair => pair[1] as V & Value),
+  ELEMENTWISE,
+);
+
+export const keysInRange = operator(
+  'filterByRange',
+  <K, V>(lower: K, upper: K): PartitionFunction<Pair<K, V>, [K, V]> =>
+    pairs =>
+      pairs.filter(
+        pair => compareValues(asPair(pair)[0], lower) >= 0 && compareValues(pair[0], upper) <= 0,
+      ) as PullIterator<[K, V]>,
+  ELEMENTWISE,
+);
+
+/** Deals the elements out in turn. Each partition starts somewhere else, so that small ones spread out too. */
+export const dealOut = operator(
+  'dealOut',
+  <T>(numPartitions: number): PartitionFunction<T, [number, T]> =>
+    (elements, index) => {
+      let turn = new Random(0, index).below(numPartitions);
+      return elements.map(element => [turn++ % numPartitions, element]);
+    },
+  ELEMENTWISE,
+);
+
+// The next three need no shuffle, because equal keys are in the same partition already.
+
+export const combineInPlace = operator(
+  'combineByKey',
+  <K, V, C>(aggregator: ShippedAggregator<V, C>): PartitionFunction<Pair<K, V>, [K, C]> =>
+    (pairs, _, task) =>
+      lazily(() => combineByKey(pairs, openAggregator(aggregator), task)),
+);
+
+export const groupInPlace = operator(
+  'groupByKey',
+  <K, V>(): PartitionFunction<Pair<K, V>, [K, V[]]> =>
+    (pairs, _, task) =>
+      lazily(() => {
+        const sorter = new ExternalSorter(HASH_ORDER, task);
+        sorter.insertAll(encodePairs(pairs));
+        return new Groups(sorter.sorted(), INTO_ARRAY) as PullIterator<[K, V[]]>;
+      }),
+);
+
+export const distinctInPlace = operator(
+  'distinct',
+  <T>(): PartitionFunction<T, T> =>
+    (elements, _, task) => {
+      const none = (): null => null;
+      const pairs = elements.map((element): [T, null] => [element, null]);
+      const combined = lazily(() =>
+        combineByKey(pairs, { createCombiner: none, mergeValue: none, mergeCombiners: none }, task),
+      );
+      return combined.map(pair => pair[0] as T & Value);
+    },
+);
+
+type Sides = [left: unknown[], right: unknown[]];
+
+/** Every left value of a key with every right one. A side that is `kept` meets `null` where the other has nothing. */
+export const join = operator(
+  'join',
+  <K>(keepsLeft: boolean, keepsRight: boolean): PartitionFunction<Pair<K, Sides>, [K, [unknown, unknown]]> =>
+    groups =>
+      new JoinIterator(groups, keepsLeft, keepsRight),
+  ELEMENTWISE,
+);
+
+export const inBothSides = operator(
+  'inBothSides',
+  <K>(): PartitionFunction<Pair<K, Sides>, Pair<K, Sides>> =>
+    groups =>
+      groups.filter(([, [left, right]]) => left.length > 0 && right.length > 0),
+  ELEMENTWISE,
+);
+
+const NOTHING = [null];
+
+class JoinIterator<K> extends ElementwiseIterator<Pair<K, Sides>, [K, [unknown, unknown]]> {
+  private key: K | undefined;
+  private lefts: unknown[] = [];
+  private rights: unknown[] = [];
+  private left = 0;
+  private right = 0;
+
+  constructor(
+    groups: PullIterator<Pair<K, Sides>>,
+    private readonly keepsLeft: boolean,
+    private readonly keepsRight: boolean,
+  ) {
+    super(groups);
+  }
+
+  pull(): [K, [unknown, unknown]] | End {
+    if (this.right === this.rights.length) {
+      this.right = 0;
+      this.left++;
+    }
+    while (this.left >= this.lefts.length || this.rights.length === 0) {
+      const group = this.parent.pull();
+      if (group === END) return END;
+      const sides = group[1];
+      this.key = group[0];
+      this.lefts = sides[0].length === 0 && this.keepsRight ? NOTHING : sides[0];
+      this.rights = sides[1].length === 0 && this.keepsLeft ? NOTHING : sides[1];
+      this.left = 0;
+    }
+    return [this.key as K, [this.lefts[this.left], this.rights[this.right++]]];
+  }
+}

@@ -1,0 +1,116 @@
+import { requirePartitionCount } from '../base/arguments.ts';
+import { END } from '../base/iterators.ts';
+import { detachKey, keysEqual } from '../base/keys.ts';
+import { compareValues } from '../base/order.ts';
+import { Random } from '../base/random.ts';
+import type { Comparator, Pair } from '../base/types.ts';
+import { travelsByName } from '../serializer/registry.ts';
+import { MapPartitionsRDD } from './map-partitions-rdd.ts';
+import { operator, type PartitionFunction } from './operators/operator.ts';
+import { keys } from './operators/pairs.ts';
+import { Partitioner } from './partitioner.ts';
+import type { RDD } from './rdd.ts';
+
+/** More than Spark's 60, since an uneven cut leaves a core idle. */
+const SAMPLES_PER_PARTITION = 200;
+const MAX_SAMPLES = 1_000_000;
+
+/** How many keys a partition has, and a sample of them in which each had the same chance. */
+interface Sketch {
+  readonly count: number;
+  readonly sample: unknown[];
+}
+
+const sketch = operator(
+  'sketch',
+  (size: number): PartitionFunction<unknown, Sketch> =>
+    (keys, index) => {
+      const random = new Random(0, index);
+      const sample = keys
+        .take(size)
+        .map(key => detachKey(key as never))
+        .toArray() as unknown[];
+      let count = sample.length;
+      for (let key = keys.pull(); key !== END; key = keys.pull()) {
+        const place = random.below(++count);
+        if (place < size) sample[place] = detachKey(key);
+      }
+      return [{ count, sample }];
+    },
+);
+
+/**
+ * Places keys in ranges that hold about as many records each, so that the partitions are in order. Making one runs
+ * a job to sample the keys. With few different keys there are fewer partitions than were asked for.
+ *
+ * @example
+ * const pairs = sc.range(100).map(n => [n, 'x']);
+ * pairs.partitionBy(new RangePartitioner(2, pairs)).glom().map(part => part.length).collect() // [50, 50]
+ */
+export class RangePartitioner<K = unknown> extends Partitioner {
+  readonly numPartitions: number;
+  /** The largest key of each partition but the last, in rising order. */
+  private readonly bounds: unknown[];
+  /** @internal */
+  readonly compare: Comparator<K> | undefined;
+
+  constructor(
+    partitions: number,
+    rdd: RDD<Pair<K, unknown>>,
+    private readonly ascending = true,
+    compare?: Comparator<K>,
+  ) {
+    super();
+    const sketches = requirePartitionCount(partitions, 0) > 1 ? sketchKeys(rdd, partitions) : [];
+    this.compare = compare;
+    this.bounds = chooseBounds(sketches, partitions, (compare ?? compareValues) as Comparator<unknown>);
+    this.numPartitions = this.bounds.length + 1;
+  }
+
+  getPartition(key: unknown): number {
+    const { bounds } = this;
+    const compare = (this.compare ?? compareValues) as Comparator<unknown>;
+    let low = 0;
+    for (let high = bounds.length; low < high; ) {
+      const middle = (low + high) >>> 1;
+      if (compare(key, bounds[middle]) > 0) low = middle + 1;
+      else high = middle;
+    }
+    return this.ascending ? low : bounds.length - low;
+  }
+
+  override equals(other: unknown): boolean {
+    if (!(other instanceof RangePartitioner)) return false;
+    return other.ascending === this.ascending && other.compare === this.compare && keysEqual(other.bounds, this.bounds);
+  }
+}
+
+travelsByName('RangePartitioner', RangePartitioner);
+
+function sketchKeys(rdd: RDD<Pair<unknown, unknown>>, partitions: number): Sketch[] {
+  const size = Math.ceil(
+    Math.min(SAMPLES_PER_PARTITION * partitions, MAX_SAMPLES) / Math.max(rdd.partitions.length, 1),
+  );
+  return new MapPartitionsRDD(
+    new MapPartitionsRDD(rdd, keys()),
+    sketch(Math.max(size, SAMPLES_PER_PARTITION)),
+  ).collect();
+}
+
+/** Each sampled key stands for its share of its partition. A bound is set whenever a partition's worth has passed. */
+function chooseBounds(sketches: readonly Sketch[], partitions: number, compare: Comparator<unknown>): unknown[] {
+  const candidates = sketches.flatMap(({ count, sample }) =>
+    sample.map(key => ({ key, weight: count / sample.length })),
+  );
+  const wanted = Math.min(partitions, candidates.length);
+  const step = sketches.reduce((sum, { count }) => sum + count, 0) / wanted;
+  const bounds: unknown[] = [];
+  let passed = 0;
+  for (const { key, weight } of candidates.sort((a, b) => compare(a.key, b.key))) {
+    if (bounds.length === wanted - 1) break;
+    passed += weight;
+    const isNew = bounds.length === 0 || compare(key, bounds.at(-1)) > 0;
+    if (passed >= step * (bounds.length + 1) && isNew) bounds.push(key);
+  }
+  return bounds;
+}

@@ -1,0 +1,79 @@
+import { blamedOn } from '../base/blame.ts';
+import { END, lazily, type PullIterator, pullWith } from '../base/iterators.ts';
+import type { Comparator, Pair } from '../base/types.ts';
+import type { Closure } from '../closure/closure.ts';
+import { travelsByName } from '../serializer/registry.ts';
+import { combineByKey } from '../shuffle/combining.ts';
+import { ExternalSorter } from '../shuffle/external-sorter.ts';
+import { type Gatherer, Groups, INTO_ARRAY } from '../shuffle/groups.ts';
+import { HASH_ORDER, type KeyOrder, sortOrder } from '../shuffle/key-orders.ts';
+import { PairReader } from '../shuffle/pair-blocks.ts';
+import type { SortedRecords } from '../shuffle/sorted-records.ts';
+import { openAggregator, type ShippedAggregator } from './aggregator.ts';
+import { InterruptibleIterator } from './interruptible-iterator.ts';
+import type { Partitioner } from './partitioner.ts';
+import { numberedPartitions, type Partition, RDD } from './rdd.ts';
+import { ShuffleDependency } from './shuffle-dependency.ts';
+import type { TaskContext } from './task-context.ts';
+
+/** What a reduce task does with the pairs that it has fetched. */
+export type Reduction<V, C> =
+  | { readonly kind: 'keep' | 'group' }
+  | { readonly kind: 'combine'; readonly aggregator: ShippedAggregator<V, C> }
+  | { readonly kind: 'sort'; readonly ascending: boolean; readonly compare?: Closure<Comparator<never>> };
+
+/** The pairs of its parent, moved to the partitions of their keys. A stage begins here. */
+export class ShuffledRDD<K, V, C> extends RDD<[K, C]> {
+  constructor(
+    parent: RDD<Pair<K, V>>,
+    override readonly partitioner: Partitioner,
+    readonly reduction: Reduction<V, C> = { kind: 'keep' },
+  ) {
+    const aggregator = reduction.kind === 'combine' ? reduction.aggregator : undefined;
+    super(parent.owner, [new ShuffleDependency(parent, partitioner, aggregator as ShippedAggregator<V, unknown>)]);
+  }
+
+  get shuffle(): ShuffleDependency {
+    return this.dependencies[0] as ShuffleDependency;
+  }
+
+  protected override getPartitions(): readonly Partition[] {
+    return numberedPartitions(this.partitioner.numPartitions);
+  }
+
+  /** It never calls the parent's `iterator`: the map tasks did, and left their blocks. */
+  protected override compute(split: Partition, task: TaskContext): Iterable<[K, C]> {
+    const blocks = this.shuffle.read(split.index, task);
+    return new InterruptibleIterator(
+      task,
+      lazily(() => blamedOn(this, () => this.reduceBlocks(blocks, task))),
+    );
+  }
+
+  private reduceBlocks(blocks: Iterable<Uint8Array>, task: TaskContext): PullIterator<[K, C]> {
+    const { reduction } = this;
+    switch (reduction.kind) {
+      case 'keep':
+        return new PairReader(blocks, task.metrics);
+      case 'combine': {
+        const merge = openAggregator(reduction.aggregator).mergeCombiners;
+        const merging = { createCombiner: (combiner: C) => combiner, mergeValue: merge, mergeCombiners: merge };
+        return combineByKey(new PairReader<K, C>(blocks, task.metrics), merging, task);
+      }
+      case 'group':
+        return new Groups(sortBlocks(blocks, HASH_ORDER, task), INTO_ARRAY as Gatherer<C>);
+      case 'sort': {
+        const records = sortBlocks(blocks, sortOrder(reduction.ascending, reduction.compare?.open()), task);
+        return pullWith(() => (records.advance() ? [records.key as K, records.value as C] : END));
+      }
+    }
+  }
+}
+
+travelsByName('ShuffledRDD', ShuffledRDD);
+
+function sortBlocks(blocks: Iterable<Uint8Array>, order: KeyOrder, task: TaskContext): SortedRecords {
+  const sorter = new ExternalSorter(order, task);
+  task.metrics.shuffleRecordsRead += sorter.insertAll(blocks);
+  return sorter.sorted();
+}

@@ -1,0 +1,73 @@
+import { spreadKey } from '../base/keys.ts';
+import { compareValues } from '../base/order.ts';
+import type { Comparator } from '../base/types.ts';
+import { indexes, NumberList } from './number-list.ts';
+import { RadixSorter } from './radix-sort.ts';
+import { SortKeys } from './sort-keys.ts';
+
+/** An order of keys, in two forms: one to sort a great many at once, and one to merge what was sorted. */
+export interface KeyOrder {
+  newBatch(): KeyBatch;
+  readonly compare: Comparator<unknown>;
+}
+
+export interface KeyBatch {
+  add(key: unknown): void;
+  /** The memory that the batch holds. */
+  readonly bytes: number;
+  /** The indexes of the keys, in their order. Equal keys stay as they came. */
+  sort(): Uint32Array;
+}
+
+/** The natural order or, more slowly, the user's. */
+export function sortOrder(ascending: boolean, custom?: Comparator<never>): KeyOrder {
+  const rising = (custom ?? compareValues) as Comparator<unknown>;
+  const compare: Comparator<unknown> = ascending ? rising : (a, b) => rising(b, a);
+  return { compare, newBatch: () => (custom ? new ComparedKeys(compare) : new SortKeys(!ascending)) };
+}
+
+/** Any order will do to bring equal keys together, and that of their hashes is the cheapest. */
+export const HASH_ORDER: KeyOrder = {
+  compare: (a, b) => (spreadKey(a) >>> 0) - (spreadKey(b) >>> 0),
+  newBatch: () => new HashedKeys(),
+};
+
+class HashedKeys implements KeyBatch {
+  private readonly hashes = new NumberList();
+
+  get bytes(): number {
+    return 4 * this.hashes.length;
+  }
+
+  add(key: unknown): void {
+    this.hashes.push(spreadKey(key));
+  }
+
+  sort(): Uint32Array {
+    const order = indexes(this.hashes.length);
+    new RadixSorter(this.hashes.items.subarray(0, order.length), order).sort(0, order.length);
+    return order;
+  }
+}
+
+/** A guess at what a key takes on the heap, beyond its characters. */
+const BYTES_PER_OBJECT_KEY = 256;
+const BYTES_PER_SIMPLE_KEY = 48;
+
+class ComparedKeys implements KeyBatch {
+  bytes = 0;
+  private readonly keys: unknown[] = [];
+
+  constructor(private readonly compare: Comparator<unknown>) {}
+
+  add(key: unknown): void {
+    this.keys.push(key);
+    this.bytes += typeof key === 'object' ? BYTES_PER_OBJECT_KEY : BYTES_PER_SIMPLE_KEY;
+    if (typeof key === 'string') this.bytes += 2 * key.length;
+  }
+
+  sort(): Uint32Array {
+    const { keys, compare } = this;
+    return indexes(keys.length).sort((a, b) => compare(keys[a], keys[b]) || a - b);
+  }
+}

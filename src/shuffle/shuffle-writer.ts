@@ -1,0 +1,46 @@
+import type { TaskMetrics } from '../base/metrics.ts';
+import { Encoder } from '../serializer/encoder.ts';
+import { BLOCK_SIZE } from './pair-blocks.ts';
+
+/** With thousands of partitions, their blocks are sent on half full rather than held. */
+const MAX_BUFFERED_BYTES = 8 * 2 ** 20;
+
+/** Encodes a map task's pairs into a block for each reduce partition, and hands on the blocks that are full. */
+export class ShuffleWriter {
+  private encoders: (Encoder | undefined)[];
+  private buffered = 0;
+
+  constructor(
+    numPartitions: number,
+    private readonly metrics: TaskMetrics,
+    private readonly writeBlock: (partition: number, bytes: Uint8Array) => void,
+  ) {
+    this.encoders = new Array(numPartitions);
+  }
+
+  write(partition: number, key: unknown, value: unknown): void {
+    this.encoders[partition] ??= new Encoder();
+    const encoder = this.encoders[partition];
+    const before = encoder.length;
+    encoder.write(key);
+    encoder.write(value);
+    this.metrics.shuffleRecordsWritten++;
+    this.buffered += encoder.length - before;
+    if (encoder.length >= BLOCK_SIZE) this.send(partition, encoder);
+    else if (this.buffered >= MAX_BUFFERED_BYTES) this.flush();
+  }
+
+  flush(): void {
+    this.encoders.forEach((encoder, partition) => {
+      if (encoder?.length) this.send(partition, encoder);
+    });
+    this.encoders = new Array(this.encoders.length);
+  }
+
+  private send(partition: number, encoder: Encoder): void {
+    this.metrics.shuffleBytesWritten += encoder.length;
+    this.buffered -= encoder.length;
+    this.writeBlock(partition, encoder.bytes());
+    encoder.length = 0;
+  }
+}
