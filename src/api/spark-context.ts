@@ -88,6 +88,11 @@ export class SparkContext implements RDDOwner {
     return Math.min(this.defaultParallelism, 2);
   }
 
+  /** The address of Spark's web UI, on the Spark back end. */
+  get uiWebUrl(): string | undefined {
+    return this.isStopped ? undefined : this.backend.uiWebUrl;
+  }
+
   get isStopped(): boolean {
     return !running.has(this);
   }

@@ -20,6 +20,9 @@ export interface ModuleExport {
 
 type Exports = Record<string, unknown>;
 
+/** On a machine that cannot see the driver's disk: how to load the copy of each module that was sent, by its key. */
+export const shippedModules = new Map<string, () => unknown>();
+
 const noted = new WeakMap<object, ModuleExport>();
 const loaded = new Map<string, Exports>();
 const failures = new Map<string, unknown>();
@@ -31,8 +34,9 @@ let importsTypeScript: Promise<unknown> | undefined;
 /** `import(specifier)`, as if it stood in a file of `directory`. */
 export async function importModule(specifier: string, directory: string): Promise<Exports> {
   const source = { kind: 'import', specifier, directory } as const;
-  if (isOwnFile(specifier)) await enableTypeScriptImports();
-  const exports = specifier === 'tsshell' ? loadLibrary<Exports>(specifier) : await importerIn(directory)(specifier);
+  const load = standInFor(source);
+  if (!load && isOwnFile(specifier)) await enableTypeScriptImports();
+  const exports = (load ? await load() : await importerIn(directory)(specifier)) as Exports;
   noteExports(exports, source);
   return exports;
 }
@@ -41,9 +45,11 @@ export async function importModule(specifier: string, directory: string): Promis
 export function requireFrom(directory: string): NodeJS.Require {
   const plain = createRequire(join(directory, 'tsshell.js'));
   const require = Object.assign((specifier: string): unknown => {
-    if (isOwnFile(specifier) && !specifier.endsWith('.json')) enableTypeScript();
-    const exports = specifier === 'tsshell' ? loadLibrary(specifier) : plain(specifier);
-    noteExports(exports, { kind: 'require', specifier, directory });
+    const source = { kind: 'require', specifier, directory } as const;
+    const load = standInFor(source);
+    if (!load && isOwnFile(specifier) && !specifier.endsWith('.json')) enableTypeScript();
+    const exports = load ? load() : plain(specifier);
+    noteExports(exports, source);
     return exports;
   }, plain);
   requireDirectories.set(require, directory);
@@ -91,6 +97,11 @@ export function noteLoadedModules(): void {
     const exports = cache[specifier] ? cache[specifier].exports : loadLibrary(specifier);
     noteExports(exports, { kind: 'require', specifier, directory: sep });
   }
+}
+
+/** How to load a module that is not to be looked for on the disk. */
+function standInFor(source: ModuleSource): (() => unknown) | undefined {
+  return source.specifier === 'tsshell' ? () => loadLibrary('tsshell') : shippedModules.get(moduleKey(source));
 }
 
 function noteExports(exports: unknown, source: ModuleSource): void {

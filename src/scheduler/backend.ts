@@ -4,6 +4,7 @@ import type { Job } from './job.ts';
 /** What runs a context's jobs: executor processes on this machine, or Spark. */
 export interface Backend {
   readonly defaultParallelism: number;
+  readonly uiWebUrl?: string;
   /** Starts whatever is slow to start, without waiting for it. */
   warmUp(): void;
   /** Blocks until the job is done. Ctrl-C can end it at any statement, with no `finally` run. */

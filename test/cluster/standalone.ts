@@ -24,7 +24,8 @@ export interface Standalone {
 /** `SPARK_HOME` if it is set. Otherwise Spark from conda-forge, which is installed in the user's cache the first time. */
 export function installSpark(): string {
   if (process.env.SPARK_HOME) return process.env.SPARK_HOME;
-  const cache = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'tsshell-tests');
+  const cache =
+    process.env.TSSHELL_TEST_CACHE ?? join(process.env.XDG_CACHE_HOME ?? join(homedir(), '.cache'), 'tsshell');
   const prefix = join(cache, `spark-${SPARK_VERSION}`);
   if (!existsSync(prefix)) {
     console.error(`Installing Spark ${SPARK_VERSION} in ${prefix}`);
@@ -76,7 +77,9 @@ export async function startStandalone({ workers = 2, cores = 1, memory = '2g' } 
     rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
   };
 
+  // The daemons are in groups of their own, which Ctrl-C does not reach.
   process.on('exit', killAll);
+  for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => process.exit(130));
   try {
     const port = String(await freePort());
     const master = `spark://${LOOPBACK}:${port}`;

@@ -33,7 +33,11 @@ export function workerKit(): FileTree {
 /** The folders of the installed packages that a package depends on, by name. */
 export function dependenciesOf(folder: string): Map<string, string> {
   const manifest = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
-  const names = Object.keys({ ...manifest.dependencies, ...manifest.optionalDependencies });
+  const names = Object.keys({
+    ...manifest.dependencies,
+    ...manifest.optionalDependencies,
+    ...manifest.peerDependencies,
+  });
   const found = names.map(name => [name, findPackage(name, folder)] as const);
   return new Map(found.filter((entry): entry is [string, string] => entry[1] !== undefined));
 }
@@ -48,7 +52,8 @@ export function filesOfPackage(folder: string, below = ''): string[] {
   });
 }
 
-function findPackage(name: string, from: string): string | undefined {
+/** The real folder of the package that a file in `from` would get. */
+export function findPackage(name: string, from: string): string | undefined {
   const folder = join(from, 'node_modules', name);
   if (existsSync(join(folder, 'package.json'))) return realpathSync(folder);
   return dirname(from) === from ? undefined : findPackage(name, dirname(from));

@@ -19,6 +19,8 @@ export interface JobSurroundings {
   readonly broadcasts: ReadonlyMap<number, number>;
   /** The key of the broadcast that holds the program's definitions. */
   readonly definitions: number;
+  /** The same for the parcel of its modules. Node cannot unload a module, so a new parcel means new workers. */
+  readonly modules: number | undefined;
 }
 
 /** A stage as its workers get it. */

@@ -21,6 +21,7 @@ import { JavaException } from './wire.ts';
 
 interface Application {
   readonly jvm: Jvm;
+  readonly uiWebUrl: string | undefined;
   readonly lineage: SparkLineage;
   readonly broadcasts: SparkBroadcasts;
 }
@@ -53,6 +54,10 @@ export class SparkBackend implements Backend {
     return this.start().jvm.call('defaultParallelism');
   }
 
+  get uiWebUrl(): string | undefined {
+    return this.start().uiWebUrl;
+  }
+
   warmUp(): void {
     this.starting ??= submit(this.sparkBin, this.master, this.conf, this.scratch);
   }
@@ -60,6 +65,8 @@ export class SparkBackend implements Backend {
   runJob(job: Job): void {
     const { jvm, lineage, broadcasts } = this.start();
     jvm.warn = entry => job.monitor.log(entry);
+    // First, since making the plans can add to the definitions.
+    lineage.define(job);
     const surroundings: JobSurroundings = {
       conf: workerSettings(this.conf).getAll(),
       logLevel: log.level,
@@ -67,7 +74,6 @@ export class SparkBackend implements Backend {
       variables: isOnThisMachine(this.master) ? { ...process.env } : undefined,
       ...broadcasts.publish(job.variables),
     };
-    lineage.define(job);
     const tasks = new SparkTasks(job, lineage);
     for (let position = 0, count = 0; position < job.partitions.length; position += count) {
       count = this.batchSize(job, count);
@@ -126,7 +132,12 @@ export class SparkBackend implements Backend {
     try {
       interruptibly(() => {
         const [version, ui] = jvm.replyTo<[string, string | null]>(startCall);
-        this.started = { jvm, lineage: new SparkLineage(jvm), broadcasts: new SparkBroadcasts(jvm) };
+        this.started = {
+          jvm,
+          uiWebUrl: ui ?? undefined,
+          lineage: new SparkLineage(jvm),
+          broadcasts: new SparkBroadcasts(jvm),
+        };
         log.info('SparkContext', `Running Spark version ${version}${ui ? `, with its UI at ${ui}` : ''}`);
       });
     } catch (error) {

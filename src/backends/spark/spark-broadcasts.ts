@@ -2,31 +2,42 @@ import { currentDefinitions } from '../../closure/definitions.ts';
 import type { SharedVariables } from '../../scheduler/shared-variables.ts';
 import { encode } from '../../serializer/encoder.ts';
 import type { Jvm } from './jvm.ts';
+import { needsShipping, packModules } from './module-parcel.ts';
 import type { JobSurroundings } from './protocol.ts';
 
-/** Hands Spark what every executor needs once: broadcast variables, and the program's definitions. */
+/** Hands Spark what every executor needs once: broadcast variables, and the program's classes and modules. */
 export class SparkBroadcasts {
   private readonly keys = new Map<number, number>();
-  private definitions: { version: number; key: number } | undefined;
+  private readonly latest = new Map<string, { version: number; key: number }>();
   private lastKey = 0;
 
   constructor(private readonly jvm: Jvm) {}
 
   /** Sends what is new since the last job. */
-  publish({ broadcasts }: SharedVariables): Pick<JobSurroundings, 'broadcasts' | 'definitions'> {
+  publish({ broadcasts }: SharedVariables): Pick<JobSurroundings, 'broadcasts' | 'definitions' | 'modules'> {
     for (const [id, value] of broadcasts) if (!this.keys.has(id)) this.keys.set(id, this.send(value));
-    const current = currentDefinitions();
-    const known = this.definitions;
-    if (known?.version === current.version) return { broadcasts: this.keys, definitions: known.key };
-    this.definitions = { version: current.version, key: this.send(current) };
-    if (known) this.jvm.post('removeBroadcast', known.key);
-    return { broadcasts: this.keys, definitions: this.definitions.key };
+    const definitions = currentDefinitions();
+    const shipped = definitions.modules.filter(needsShipping);
+    return {
+      broadcasts: this.keys,
+      definitions: this.renew('definitions', definitions.version, () => definitions),
+      modules: shipped.length === 0 ? undefined : this.renew('modules', shipped.length, () => packModules(shipped)),
+    };
   }
 
   remove(broadcastId: number): void {
     const key = this.keys.get(broadcastId);
     this.keys.delete(broadcastId);
     if (key !== undefined) this.jvm.post('removeBroadcast', key);
+  }
+
+  private renew(name: string, version: number, make: () => unknown): number {
+    const known = this.latest.get(name);
+    if (known?.version === version) return known.key;
+    const key = this.send(make());
+    this.latest.set(name, { version, key });
+    if (known) this.jvm.post('removeBroadcast', known.key);
+    return key;
   }
 
   private send(value: unknown): number {

@@ -32,7 +32,8 @@ export class SparkJob {
   run(count: number, surroundings: JobSurroundings): void {
     const { callSite, partitions, monitor } = this.job;
     const chosen = partitions.slice(this.firstPosition, this.firstPosition + count);
-    this.jvm.call('runJob', this.id, formatCallSite(callSite), RESULT_KEY, chosen, encode(surroundings));
+    const forWorkers = [encode(surroundings), String(surroundings.modules)];
+    this.jvm.call('runJob', this.id, formatCallSite(callSite), RESULT_KEY, chosen, forWorkers);
     for (;;) {
       const event = this.jvm.nextJobEvent(TICK_MILLISECONDS);
       if (event?.[1] === this.id) {

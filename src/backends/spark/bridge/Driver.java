@@ -74,7 +74,7 @@ public class Driver {
     } else if (method.equals("removeBroadcast")) {
       ((Broadcast) Switchboard.BROADCASTS.remove(args[0])).destroy(false);
     } else if (method.equals("runJob")) {
-      new SparkJob(sc, args[0], (String) args[1], lineage.get(args[2]), (Object[]) args[3], args[4]).start();
+      new SparkJob(sc, args[0], (String) args[1], lineage.get(args[2]), (Object[]) args[3]).start((Object[]) args[4]);
     } else if (method.equals("answer")) {
       SparkJob job = SparkJob.running(args[0]);
       if (job != null) job.answers.put(args[1], args[2]);

@@ -17,11 +17,12 @@ import scala.runtime.BoxedUnit;
 /** One job in Spark's scheduler, on a thread of its own. Node runs one at a time. */
 public class SparkJob implements Runnable {
   static final String ID_PROPERTY = "tsshell.job";
+  static final String MODULES_PROPERTY = "tsshell.modules";
 
   private static volatile SparkJob latest;
 
   /** For the workers: see JobSurroundings in protocol.ts. */
-  final Object surroundings;
+  Object surroundings;
   /** Node's answers that tasks have yet to fetch, by task attempt. */
   final Map answers = new ConcurrentHashMap();
   private final SparkContext sc;
@@ -29,16 +30,16 @@ public class SparkJob implements Runnable {
   private final String callSite;
   private final RDD rdd;
   private final Object[] partitions;
+  private String modules;
   private volatile boolean isOver;
   private Thread thread;
 
-  SparkJob(SparkContext sc, Object id, String callSite, RDD rdd, Object[] partitions, Object surroundings) {
+  SparkJob(SparkContext sc, Object id, String callSite, RDD rdd, Object[] partitions) {
     this.sc = sc;
     this.id = id;
     this.callSite = callSite;
     this.rdd = rdd;
     this.partitions = partitions;
-    this.surroundings = surroundings;
   }
 
   static SparkJob running(Object id) {
@@ -56,7 +57,9 @@ public class SparkJob implements Runnable {
     }
   }
 
-  void start() {
+  void start(Object[] forWorkers) {
+    surroundings = forWorkers[0];
+    modules = (String) forWorkers[1];
     latest = this;
     thread = Driver.background("tsshell job", this);
   }
@@ -67,6 +70,7 @@ public class SparkJob implements Runnable {
       sc.setJobGroup(group(), callSite, false);
       sc.setCallSite(callSite);
       sc.setLocalProperty(ID_PROPERTY, id.toString());
+      sc.setLocalProperty(MODULES_PROPERTY, modules);
       sc.runJob(rdd, new Gather(), Scala.integers(partitions), new Deliver(id), Scala.ANY);
     } catch (Throwable error) {
       failure = Wire.describe(error);

@@ -29,13 +29,16 @@ public class Worker {
   final Wire wire;
   /** The job whose surroundings it was last sent. */
   Object jobId;
+  /** Names the version of the program's modules that it loads. */
+  private final String modules;
   private final Process process;
   private final File scratch;
   private final StringBuffer lastWords = new StringBuffer();
   private final Thread listener;
   private volatile TaskContext task;
 
-  private Worker() throws IOException {
+  private Worker(String modules) throws IOException {
+    this.modules = modules;
     File parent = new File(Utils.getLocalDir(SparkEnv.get().conf()));
     scratch = Files.createTempDirectory(parent.toPath(), "tsshell-", new FileAttribute[0]).toFile();
     List command = new ArrayList();
@@ -59,9 +62,13 @@ public class Worker {
   }
 
   static Worker acquire(TaskContext task) throws IOException {
+    String modules = task.getLocalProperty(SparkJob.MODULES_PROPERTY);
     Worker worker = (Worker) IDLE.pollFirst();
-    while (worker != null && !worker.process.isAlive()) worker = (Worker) IDLE.pollFirst();
-    if (worker == null) worker = new Worker();
+    while (worker != null && !(worker.process.isAlive() && worker.modules.equals(modules))) {
+      worker.kill();
+      worker = (Worker) IDLE.pollFirst();
+    }
+    if (worker == null) worker = new Worker(modules);
     worker.task = task;
     return worker;
   }

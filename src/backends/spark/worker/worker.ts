@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, mkdtempSync } from 'node:fs';
 import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
 import { errorToData } from '../../../base/errors.ts';
@@ -18,6 +18,7 @@ import { HadoopFileSystem } from '../hadoop-file-system.ts';
 import type { JobSurroundings, SparkStagePlan } from '../protocol.ts';
 import { ExecutorLine } from './executor-line.ts';
 import { SparkEnvironment } from './spark-environment.ts';
+import { unpackModules } from './unpack-modules.ts';
 
 type TaskMessage = [
   type: 'task',
@@ -67,7 +68,7 @@ class SparkWorker {
 
     let outcome: TaskOutcome;
     try {
-      await this.adopt(this.job.definitions);
+      await this.adopt(this.job);
       outcome = this.run(plan, partition, identity);
       line.askDriver({ type: 'taskEnded', ...outcome });
     } catch (error) {
@@ -93,10 +94,13 @@ class SparkWorker {
     for (const key of this.broadcasts.keys()) if (!living.has(key)) this.broadcasts.delete(key);
   }
 
-  private async adopt(key: number): Promise<void> {
-    if (key === this.adoptedDefinitions) return;
-    await adoptDefinitions(decode(this.line.call('broadcast', key)));
-    this.adoptedDefinitions = key;
+  private async adopt({ definitions, modules }: JobSurroundings): Promise<void> {
+    if (definitions === this.adoptedDefinitions) return;
+    if (modules !== undefined && this.adoptedDefinitions === undefined) {
+      await unpackModules(decode(this.line.call('broadcast', modules)), mkdtempSync(join(this.scratch, 'modules_')));
+    }
+    await adoptDefinitions(decode(this.line.call('broadcast', definitions)));
+    this.adoptedDefinitions = definitions;
   }
 
   private run(plan: SparkStagePlan['plan'], partition: Uint8Array, identity: TaskIdentity): TaskOutcome {

@@ -1,0 +1,74 @@
+// The recorded cases, all on one running Spark. Each is evaluated as `tsshell --json -e` would, in a folder of its own.
+import assert from 'node:assert/strict';
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { test } from 'node:test';
+import { toJson } from '../../src/base/json.ts';
+import { log } from '../../src/base/log.ts';
+import { RDD } from '../../src/index.ts';
+import { describeError } from '../../src/shell/errors.ts';
+import { evaluate } from '../../src/shell/evaluate.ts';
+import { installGlobals } from '../../src/shell/globals.ts';
+import { temporaryFolder } from '../support/context.ts';
+import { ROOT } from '../support/terminal.ts';
+import { contextOnCluster } from './spark-context.ts';
+
+const CASES = join(process.env.CONFORMANCE_DIR ?? join(ROOT, '..', 'shared', 'conformance'), 'cases');
+const SUITES = ['transform', 'shuffle', 'save', 'closures'];
+
+function writeFiles(folder, files = {}) {
+  for (const [name, content] of Object.entries(files)) {
+    const file = join(folder, name);
+    mkdirSync(content.dir ? file : dirname(file), { recursive: true });
+    if (typeof content === 'string') writeFileSync(file, content);
+    else if ('base64' in content) writeFileSync(file, content.base64, 'base64');
+    else if ('times' in content) writeFileSync(file, content.repeat.repeat(content.times));
+  }
+}
+
+/** What the command would print: the value as JSON, or else the error; and warnings. */
+async function run(sc, { ts, files }) {
+  const folder = temporaryFolder();
+  const messages = [];
+  writeFiles(folder, files);
+  process.chdir(folder);
+  installGlobals(sc);
+  log.sink = ({ message }) => messages.push(message);
+  try {
+    const { value } = await evaluate(ts.replaceAll('$DIR', folder));
+    const json = toJson(value instanceof RDD ? value.collect() : await value);
+    return { value: JSON.parse(json.replaceAll(folder, '$DIR')), messages };
+  } catch (error) {
+    return { failed: true, messages: [...messages, describeError(error).replaceAll(folder, '$DIR')] };
+  }
+}
+
+/** Numbers within `tolerance` of the expected ones become those, so that `deepEqual` can judge the rest. */
+function snap(actual, expected, tolerance) {
+  if (typeof actual === 'number') return Math.abs(actual - expected) <= tolerance ? expected : actual;
+  if (Object(actual) !== actual) return actual;
+  const entries = Object.entries(actual).map(([key, value]) => [key, snap(value, expected?.[key], tolerance)]);
+  return Array.isArray(actual) ? entries.map(([, value]) => value) : Object.fromEntries(entries);
+}
+
+function check({ expect, error, warns = [], unordered, tolerance = 0 }, { value, failed = false, messages }) {
+  const printed = messages.join('\n');
+  assert.equal(failed, error !== undefined, printed);
+  for (const text of error?.mentions ?? warns) assert.ok(printed.includes(text), `"${text}" is not in:\n${printed}`);
+  if (error) return;
+  const ordered = list =>
+    unordered ? list.toSorted((a, b) => (JSON.stringify(a) < JSON.stringify(b) ? -1 : 1)) : list;
+  assert.deepEqual(snap(ordered(value), ordered(expect), tolerance), ordered(expect));
+}
+
+if (existsSync(CASES)) {
+  const { sc } = await contextOnCluster();
+  for (const suite of SUITES) {
+    const lines = readFileSync(join(CASES, `${suite}.jsonl`), 'utf8')
+      .trim()
+      .split('\n');
+    for (const each of lines.map(line => JSON.parse(line))) test(each.id, async () => check(each, await run(sc, each)));
+  }
+} else {
+  test('conformance cases on Spark', { skip: 'CONFORMANCE_DIR does not name a folder with cases' });
+}

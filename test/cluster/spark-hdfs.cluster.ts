@@ -1,0 +1,69 @@
+import assert from 'node:assert/strict';
+import { existsSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { after, test } from 'node:test';
+import { TaskContext } from '../../src/index.ts';
+import { temporaryFolder, testContext, withWarnings } from '../support/context.ts';
+import { startHdfs } from './hdfs.ts';
+import { contextOnCluster } from './spark-context.ts';
+
+const hdfs = await startHdfs();
+process.env.HADOOP_CONF_DIR = hdfs.confDir;
+const { sc, cluster } = await contextOnCluster();
+after(() => hdfs.stop());
+const local = testContext();
+
+const hours = temporaryFolder();
+for (const hour of ['2019051119', '2019051120', '201905112030']) {
+  const lines = Array.from({ length: 12_000 }, (_, n) => `${hour} word${n % 97} word${(n * n) % 1009}\n`);
+  writeFileSync(join(hours, hour), lines.join(''));
+}
+hdfs.dfs('-put', hours, '/logs');
+const GLOB = `${hdfs.url}/logs/2019051120*`;
+
+const countWords = lines =>
+  lines
+    .flatMap(line => line.split(' '))
+    .map(word => [word, 1])
+    .reduceByKey((a, b) => a + b);
+const expected = countWords(local.textFile(GLOB)).collectAsMap();
+
+test('word count over a glob gives the same splits and answer on the cluster as locally', () => {
+  assert.equal(expected.get('2019051120'), 12_000);
+  assert.deepEqual(sc.textFile(GLOB).splits(), local.textFile(GLOB).splits());
+  assert.deepEqual(countWords(sc.textFile(GLOB)).collectAsMap(), expected);
+});
+
+test('a path without a scheme is in the default file system, and a missing one is named', () => {
+  assert.equal(sc.textFile('/logs/2019051119').count(), 12_000);
+  assert.throws(() => sc.textFile('/logs/nothing').count(), { code: 'PATH_NOT_FOUND' });
+});
+
+test('saves and checkpoints go to HDFS', () => {
+  sc.setCheckpointDir(`${hdfs.url}/checkpoints`);
+  const counts = countWords(sc.textFile(GLOB)).coalesce(2);
+  counts.checkpoint();
+  counts.count();
+  assert.ok(counts.isCheckpointed());
+  counts.saveAsTextFile(`${hdfs.url}/counts`, 'gzip');
+  const saved = local.textFile(`${hdfs.url}/counts`).map(line => JSON.parse(line));
+  assert.deepEqual(saved.collectAsMap(), expected);
+  assert.throws(() => counts.saveAsTextFile(`${hdfs.url}/counts`), /exists/);
+});
+
+test('the answer is the same when a worker is killed in mid-job, with its shuffle files and cache', () => {
+  const marker = join(temporaryFolder(), 'killed');
+  const [victim] = cluster.workerPids;
+  const counts = countWords(sc.textFile(GLOB).cache()).mapPartitions(pairs => {
+    if (TaskContext.get().partitionId() === 1 && !existsSync(marker)) {
+      writeFileSync(marker, '');
+      process.kill(-victim, 'SIGKILL');
+    }
+    return pairs;
+  });
+  const { value, warnings } = withWarnings(() => counts.collectAsMap());
+  assert.deepEqual(value, expected);
+  assert.match(warnings.join(), /Lost executor/);
+  const mapStages = sc.history.jobs.at(-1).stages.filter(({ shuffleId }) => shuffleId !== undefined);
+  assert.ok(mapStages.length > 1, 'the lost map output was computed again');
+});
