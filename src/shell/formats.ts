@@ -10,6 +10,7 @@ import { STDOUT, writeFully } from '../base/output.ts';
 import { cellsOf, columnsOf, toLine } from '../base/rows.ts';
 import { formatTable } from '../base/table.ts';
 import { preview, printable, printableLines } from '../base/text.ts';
+import { Trace } from '../trace/trace.ts';
 
 export const FORMATS = ['text', 'json', 'jsonl', 'csv', 'table'] as const;
 export type Format = (typeof FORMATS)[number];
@@ -32,6 +33,7 @@ export function printValue(value: unknown, format: Format): void {
     print(writer.end?.() ?? '');
   } else if (format === 'json') print(`${toJson(value)}\n`);
   else if (value === undefined) return;
+  else if (format === 'text' && value instanceof Trace) printTrace(value);
   else if (format === 'text') print(`${typeof value === 'string' ? value : inspectWhole(value)}\n`);
   else {
     const writer = WRITERS[format](Infinity);
@@ -51,6 +53,11 @@ function print(text: string): void {
           .join('')
       : text,
   );
+}
+
+/** A trace makes its data printable itself, and its colours have to get through. */
+function printTrace(trace: Trace): void {
+  writeFully(STDOUT, `${inspect(trace, { colors: isatty(STDOUT) && process.stdout.hasColors() })}\n`);
 }
 
 function escapeUnlessLayout(part: string, index: number): string {

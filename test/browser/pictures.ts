@@ -1,0 +1,70 @@
+// Makes the pictures in docs/images from the real views. `Terminal` cleans up after a test, so each is made in one.
+import { join } from 'node:path';
+import { after, test } from 'node:test';
+import { pathToFileURL } from 'node:url';
+import xterm from '@xterm/headless';
+import { temporaryFolder } from '../support/context.ts';
+import { ROOT, Terminal, TSSHELL } from '../support/terminal.ts';
+import { launchChromium } from './chromium.ts';
+
+const COUNTS = `sc.textFile('samples/data/poem.txt')
+  .flatMap(line => line.split(' ')).filter(word => word !== 'the').map(word => [word, 1]).reduceByKey((a, b) => a + b)`;
+const COLOURS = ['#14181e', '#ff8a8a', '#62d089', '#e8b84f', '#79a8ff', '#d397f0', '#5cc4e6', '#e5e9ef', '#8893a2'];
+const SCREEN = { columns: 100, rows: 26 };
+
+const browser = await launchChromium();
+after(() => browser.close());
+const image = (name: string) => join(ROOT, 'docs', 'images', name);
+const shell = (code: string) => new Terminal([...TSSHELL, '--master', 'local[2]', '-e', code], SCREEN);
+
+test('step.png', async () => {
+  const terminal = shell(`${COUNTS}.step({ breakpoints: [{ element: word => word === 'mill' }] })`);
+  await terminal.waitFor('event 0');
+  terminal.type('c');
+  await terminal.waitFor('Breakpoint');
+  terminal.type('s');
+  await terminal.waitFor(/element in MapPartitionsRDD\[3\].*\? help/s);
+
+  const page = await browser.newPage();
+  await page.setContent(
+    '<pre style="display: inline-block; margin: 0; padding: 16px; font: 14px/17px DejaVu Sans Mono, monospace">',
+  );
+  const screen = page.locator('pre');
+  await screen.evaluate(
+    (pre, { cells, background }) => {
+      pre.style.background = background;
+      for (const { text, ...style } of cells) {
+        const span = pre.appendChild(document.createElement('span'));
+        span.textContent = text;
+        Object.assign(span.style, style);
+      }
+    },
+    { cells: await cellsOf(terminal.raw, terminal.rows.length), background: COLOURS[0] },
+  );
+  await screen.screenshot({ path: image('step.png') });
+});
+
+test('trace-page.png', async () => {
+  const file = join(temporaryFolder(), 'trace.html');
+  await shell(`${COUNTS}.trace({ action: rdd => rdd.collect() }).save(${JSON.stringify(file)})`).exited;
+  const page = await browser.newPage({ viewport: { width: 1280, height: 620 }, reducedMotion: 'reduce' });
+  await page.goto(pathToFileURL(file).href);
+  await page.locator('#log li', { hasText: "[ 'mill', 1 ]" }).first().click();
+  await page.screenshot({ path: image('trace-page.png') });
+});
+
+/** What a terminal shows after `output`, cell by cell. */
+async function cellsOf(output: string, rows: number) {
+  const emulator = new xterm.Terminal({ cols: SCREEN.columns, rows: SCREEN.rows, allowProposedApi: true });
+  await new Promise<void>(resolve => emulator.write(output, resolve));
+  return Array.from({ length: rows * SCREEN.columns }, (_, index) => {
+    const [row, column] = [Math.floor(index / SCREEN.columns), index % SCREEN.columns];
+    const cell = emulator.buffer.active.getLine(row).getCell(column);
+    return {
+      text: (column === 0 && row > 0 ? '\n' : '') + (cell.getChars() || ' '),
+      color: COLOURS[cell.isFgDefault() ? 7 : cell.getFgColor()],
+      fontWeight: cell.isBold() ? 'bold' : 'normal',
+      opacity: cell.isDim() ? '0.6' : '1',
+    };
+  });
+}

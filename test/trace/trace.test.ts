@@ -1,0 +1,196 @@
+import assert from 'node:assert/strict';
+import { readFileSync, truncateSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import { inspect } from 'node:util';
+import { findSource } from '../../src/base/source.ts';
+import { placeOf } from '../../src/trace/step/running-source.ts';
+import { snapshot } from '../../src/trace/task/snapshot.ts';
+import { temporaryFolder, testContext } from '../support/context.ts';
+
+const sc = testContext();
+const folder = temporaryFolder();
+
+function file(name: string, text: string) {
+  writeFileSync(join(folder, name), text);
+  return join(folder, name);
+}
+
+const ofKind = (trace, kind) => trace.events.filter(event => event.kind === kind);
+const handedOn = (trace, rdd) =>
+  ofKind(trace, 'element').flatMap(({ rddId, value }) => (rddId === rdd.id ? [value] : []));
+
+test('a value is shown as it was before the next function changed it', () => {
+  const made = sc.parallelize([1], 1).map(n => ({ n }));
+  const changed = made.map(box => Object.assign(box, { n: 2 }));
+  const trace = changed.trace();
+  assert.deepEqual([handedOn(trace, made), handedOn(trace, changed)], [[{ n: 1 }], [{ n: 2 }]]);
+});
+
+test('the limit is counted at the source, so a filter that keeps nothing does not read a 10 GB file', () => {
+  const path = file('huge.txt', 'line\n'.repeat(100_000));
+  truncateSync(path, 10 * 2 ** 30);
+  const trace = sc
+    .textFile(path)
+    .filter(() => false)
+    .trace({ limit: 3 });
+  assert.equal(ofKind(trace, 'drop').length, 3);
+  assert.equal(ofKind(trace, 'close').length, 1);
+});
+
+test('one element that turns into endless others ends the trace too', () => {
+  const endless = sc.parallelize([1], 1).flatMap(function* () {
+    for (;;) yield 0;
+  });
+  assert.match(ofKind(endless.trace(), 'limit')[0].detail, /too many events; the task stops here/);
+});
+
+test('an operator that needs its whole partition shows no result made from a part', () => {
+  const numbers = sc.range(0, 100, 1, 1);
+  for (const whole of [numbers.glom(), numbers.mapPartitions(elements => [[...elements].length])]) {
+    const trace = whole.trace({ limit: 2 });
+    assert.deepEqual([handedOn(trace, numbers), handedOn(trace, whole)], [[0, 1], []]);
+  }
+});
+
+test('cache blocks and map output are made whole, and used by the next job', () => {
+  const calls = sc.longAccumulator();
+  const counted = sc.range(0, 5000, 1, 2).map(n => {
+    calls.add(1);
+    return [n % 7, 1];
+  });
+  counted.cache().trace({ limit: 2 });
+  assert.equal(calls.value, 2500);
+  const sums = counted.reduceByKey((a, b) => a + b);
+  sums.trace({ limit: 2 });
+  assert.deepEqual([counted.count(), sums.values().sum(), calls.value], [5000, 5000, 5000]);
+});
+
+test('a checkpoint that a trace sets off is whole', () => {
+  sc.setCheckpointDir(join(folder, 'checkpoints'));
+  const numbers = sc.range(0, 100, 1, 2);
+  numbers.checkpoint();
+  numbers.trace({ limit: 1 });
+  assert.deepEqual([numbers.isCheckpointed(), numbers.count()], [true, 100]);
+});
+
+test('an action gives the same result under any limit', () => {
+  const pairs = sc.range(0, 60, 1, 3).keyBy(n => n % 4);
+  const small = sc.parallelize([1, 2, 3], 2);
+  const rdds = [
+    () => pairs.join(pairs.reduceByKey(Math.max)).sortByKey(),
+    () => pairs.union(pairs).coalesce(2).zipWithIndex(),
+    () => small.cartesian(small).zip(small.cartesian(small)),
+  ];
+  for (const make of rdds) {
+    const expected = make().collect();
+    for (const limit of [0, 3])
+      assert.deepEqual(make().trace({ action: rdd => rdd.collect(), limit }).result, expected);
+  }
+});
+
+test('a stage with too many events leaves room for the next', () => {
+  const trace = sc
+    .range(0, 24_000, 1, 4)
+    .keyBy(n => n % 2)
+    .reduceByKey(Math.max, 1)
+    .trace({ limit: 2000 });
+  assert.ok(trace.toJSON().omitted > 0);
+  assert.ok(ofKind(trace, 'shuffleRead').length > 0);
+  assert.match(String(trace), /The trace was full/);
+});
+
+test('a failing task is blamed as it is without a trace, and the next job is not watched', () => {
+  const failing = sc.textFile(file('bad.txt', '1\n{\n'), 1).map(line => JSON.parse(line));
+  const count = rdd => rdd.count();
+  const messageOf = run => {
+    try {
+      return run();
+    } catch (error) {
+      return error.message.replace(/stage \d+/gi, '');
+    }
+  };
+  assert.equal(
+    messageOf(() => failing.trace({ action: count })),
+    messageOf(() => count(failing)),
+  );
+  assert.equal(sc.watcher, undefined);
+});
+
+test('control characters in data, file names and RDD names stay text', () => {
+  const trace = sc.textFile(file('a\x1b[2J.txt', '\x1b[H\x9b2J\b\u202e\n'), 1).setName('\x1b[A').trace();
+  assert.doesNotMatch(String(trace).replaceAll('\n', ''), /[\p{Cc}\u202e]/u);
+  assert.match(String(trace), /\\x1B\[H/);
+  assert.ok(inspect(trace, { colors: true }).includes('\x1b[32m'));
+});
+
+test('a snapshot is small, and leaves its element alone', () => {
+  const cycle = { self: undefined };
+  cycle.self = cycle;
+  const large = [Array(1e5).fill('word'), 'x'.repeat(1e6), new Float64Array(1e5), cycle];
+  for (const element of large) assert.ok(JSON.stringify(snapshot(element)).length < 3000);
+  const iterator = [1].values();
+  snapshot({
+    iterator,
+    get trap() {
+      return assert.fail('A getter ran.');
+    },
+  });
+  assert.deepEqual([...iterator], [1]);
+  const plain = [new Map([[1n, new Set([null])]]), new Date(0), Buffer.from('a'), undefined];
+  assert.deepEqual(snapshot(plain).value, plain);
+});
+
+test('each event leads to a line of our source', () => {
+  const words = sc.textFile(file('words.txt', 'a b\n\nc\n'), 1).flatMap(line => line.split(' ').filter(Boolean));
+  const pairs = words
+    .filter(word => word !== 'b')
+    .cache()
+    .keyBy(word => word);
+  const { rdds, events } = pairs
+    .groupByKey()
+    .union(pairs)
+    .join(pairs)
+    .trace({ action: rdd => rdd.count() })
+    .toJSON();
+  const places = new Map(
+    events
+      .map(event =>
+        placeOf(
+          event,
+          rdds.find(({ id }) => id === event.rddId),
+        ),
+      )
+      .map(place => [String(place), place]),
+  );
+  for (const [name, marked = ''] of places.values())
+    assert.ok(findSource(name).text.includes(marked), `${name}: ${marked}`);
+});
+
+test('JSON is saved with its version first', () => {
+  const saved = readFileSync(sc.parallelize([10n], 1).trace().save(join(folder, 'trace.json')), 'utf8');
+  assert.ok(saved.startsWith('{"version":1,'));
+  assert.equal(JSON.parse(saved).events.find(({ kind }) => kind === 'element').value, 10);
+});
+
+test('data cannot end the script that holds it in a page', () => {
+  const page = readFileSync(
+    sc.parallelize(['</script><!-- head -->$&'], 1).trace().save(join(folder, 'a.html')),
+    'utf8',
+  );
+  const { events } = JSON.parse(/<script id="trace".*?>(.*?)<\/script>/s.exec(page)[1]);
+  assert.equal(events.find(({ kind }) => kind === 'element').text, "'</script><!-- head -->$&'");
+});
+
+test('wrong options are refused by name', () => {
+  const rdd = sc.range(0, 4, 1, 2);
+  assert.throws(() => rdd.trace({ limt: 1 }), /one of action, partition, limit, not 'limt'/);
+  assert.throws(() => rdd.trace({ limit: -1 }), /The limit must be/);
+  assert.throws(() => rdd.trace({ partition: 2 }), /from 0 to 1/);
+  assert.throws(() => rdd.trace({ action: 'count' }), /The action must be a function/);
+  assert.throws(() => rdd.trace({ action: r => r.count(), partition: 1 }), /With an action/);
+  assert.throws(() => rdd.step({ breakpoints: [{ kind: 'shuffle' }] }), /one of taskStart, iterator/);
+  assert.throws(() => rdd.trace().save('trace.txt'), /ends in .html or .json/);
+  assert.throws(() => rdd.trace().save(join(folder, 'none', 'a.html')), { code: 'CANNOT_SAVE' });
+  assert.equal(String(sc.emptyRDD().trace()), 'No task ran.');
+});
