@@ -89,6 +89,7 @@ export interface TracedRDD {
 
 /** What the user called, unless that made several RDDs: `textFile` is a reader and then a `map`. */
 export function shortName({ className, method, operator }: TracedRDD): string {
+  if (className.endsWith('CheckpointRDD')) return 'checkpoint';
   return operator ?? (className === 'HadoopRDD' ? 'reader' : method);
 }
 

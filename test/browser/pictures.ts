@@ -47,7 +47,7 @@ test('step.png', async () => {
 test('trace-page.png', async () => {
   const file = join(temporaryFolder(), 'trace.html');
   await shell(`${COUNTS}.trace({ action: rdd => rdd.collect() }).save(${JSON.stringify(file)})`).exited;
-  const page = await browser.newPage({ viewport: { width: 1280, height: 620 }, reducedMotion: 'reduce' });
+  const page = await browser.newPage({ viewport: { width: 1280, height: 560 }, reducedMotion: 'reduce' });
   await page.goto(pathToFileURL(file).href);
   await page.locator('#log li', { hasText: "[ 'mill', 1 ]" }).first().click();
   await page.screenshot({ path: image('trace-page.png') });

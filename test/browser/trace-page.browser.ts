@@ -38,7 +38,7 @@ test('the stages, the RDDs and the splits are drawn', async t => {
   const names = await page.locator('.rdd-box .name').allTextContents();
   assert.deepEqual(names.sort(), ['[0] reader', '[1] map', '[2] flatMap', '[3] map', '[4] reduceByKey']);
   assert.deepEqual(await page.locator('.stage > text').allTextContents(), ['Stage 0: 2 tasks', 'Stage 1: 2 tasks']);
-  assert.deepEqual(await page.locator('.split').allTextContents(), ['split 0: 0–128', 'split 1: 128–256']);
+  assert.deepEqual(await page.locator('.split').allTextContents(), ['split 0: 0–128', 'split 1: 128–257']);
   assert.equal(await page.locator('.shuffled').count(), 1);
 });
 
@@ -75,8 +75,8 @@ test('the mouse steps, scrubs and picks', async t => {
   assert.equal(await position(page), 1);
   await page.click('#scrub');
   assert.ok(Math.abs((await position(page)) - counts.events.length / 2) < 3);
-  await page.getByText('split 1').click();
-  assert.match(await page.textContent('#caption'), /open .*bytes 128 to 256/);
+  await page.getByText('split 1:').click();
+  assert.match(await page.textContent('#caption'), /open .*bytes 128 to 257/);
   await page.locator('#log li', { hasText: 'element' }).first().click();
   assert.match(await page.textContent('#files'), /record at byte 160/);
   await page.getByText('[4] reduceByKey').click();
@@ -104,7 +104,7 @@ test('markup in data and in names stays text', async t => {
   const path = join(folder, '<img src=y>.txt');
   writeFileSync(path, markup);
   const page = await open(t, sc.textFile([path], 1).setName(markup).trace());
-  await page.locator('#log li', { hasText: 'element' }).nth(1).click();
+  await page.locator('#log li', { hasText: '[1] element' }).click();
   assert.equal(await page.textContent('#caption code'), `'${markup}'`);
   assert.ok((await page.textContent('#files')).includes('<img src=y>.txt'));
   assert.equal(await page.locator('img').count(), 0);

@@ -36,7 +36,7 @@ test('stepping, going back and a typed breakpoint beyond the limit', async () =>
 test('the terminal is restored when the task fails', async () => {
   const terminal = inTerminal(`${WORDS}.map(word => word.no.such).step()`);
   await terminal.waitFor('q quit');
-  await press(terminal, 'c', /Event +error in MapPartitionsRDD\[3\]: TypeError.*Element +'the'/s);
+  await press(terminal, 'c', /Event +error in MapPartitionsRDD\[3\]\nDetail +TypeError.*Element +'the'/s);
   assert.match(await press(terminal, 'c', /restored|spoilt/), /status 1\nrestored$/);
 });
 

@@ -118,7 +118,10 @@ test('a failing task is blamed as it is without a trace, and the next job is not
 });
 
 test('control characters in data, file names and RDD names stay text', () => {
-  const trace = sc.textFile([file('a\x1b[2J.txt', '\x1b[H\x9b2J\b\u202e\n')], 1).setName('\x1b[A').trace();
+  const trace = sc
+    .textFile([file('a\x1b[2J.txt', '\x1b[H\x9b2J\b\u202e\n')], 1)
+    .setName('\x1b[A')
+    .trace();
   assert.doesNotMatch(String(trace).replaceAll('\n', ''), /[\p{Cc}\u202e]/u);
   assert.match(String(trace), /\\x1B\[H/);
   assert.ok(inspect(trace, { colors: true }).includes('\x1b[32m'));

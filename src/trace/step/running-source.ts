@@ -12,7 +12,8 @@ const PLACES: Partial<Record<TraceEventKind, Place>> = {
   cacheStore: ['RDD.getOrCompute', 'getOrElseUpdate'],
   open: ['HadoopRDD.compute', 'openInput'],
   close: ['HadoopRDD.compute', 'reader.close()'],
-  shuffleWrite: ['ShuffleDependency.write'],
+  shuffleWrite: ['ShuffleDependency.write', 'writeAll(mapSideCombine'],
+  shuffleRead: ['ShuffleDependency.read', 'readShuffleBlocks'],
   mapOutput: ['run-task.pipeline', 'sink.write'],
   taskEnd: ['TaskContext.run', 'running = outer'],
 };
@@ -47,7 +48,7 @@ export function placeOf({ kind, detail }: TraceEvent, rdd: TracedRDD): Place {
   if (kind === 'computeOrReadCheckpoint' || (kind === 'element' && rdd.isCheckpointed && !rdd.isCached)) {
     return ['RDD.computeOrReadCheckpoint', rdd.isCheckpointed ? 'firstParent' : 'this.compute('];
   }
-  if (kind === 'compute' || kind === 'shuffleRead') return [compute];
+  if (kind === 'compute') return [compute];
   if (PLACES[kind]) return PLACES[kind];
   if (detail === 'from the cache') return ['decodeBlocks', 'return element'];
   if (rdd.className === 'HadoopRDD') return [compute, kind === 'error' ? 'reader.pull()' : 'return record'];

@@ -8,7 +8,7 @@ import { KEY_HELP, KEY_SUMMARY, type Moment } from './moves.ts';
 import { runningSource } from './running-source.ts';
 
 /** The lines that are neither the lineage nor the source. */
-const FIXED_LINES = 7;
+const FIXED_LINES = 8;
 const MAX_PANE_LINES = 9;
 const BAR_WIDTH = 20;
 const STACK_WIDTH = 32;
@@ -47,8 +47,8 @@ export function drawScene(scene: Scene, canvas: Canvas): string[] {
     : [...panes, ...sourcePane(scene.moment, rdd, Math.min(room + 1 - panes.length, MAX_PANE_LINES), canvas)];
   const lines = [
     `${paint.bold(`Stage ${event.stage}, partition ${event.partition}`)}, event ${formatCount(event.seq)}${past}`,
-    field('Event', `${colour.bold(event.kind)} in ${printable(`${rdd.className}[${rdd.id}]`)}`) +
-      (event.detail ? `: ${printable(event.detail)}` : ''),
+    field('Event', `${colour.bold(event.kind)} in ${printable(`${rdd.className}[${rdd.id}]`)}`),
+    field('Detail', event.detail && printable(event.detail)),
     field('Element', event.text && colour(event.text)),
     field('File', event.position && describePosition(event.position, width - 9, paint)),
     ...body,

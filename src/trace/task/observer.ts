@@ -11,6 +11,7 @@ import type { Partition, RDD } from '../../rdd/rdd.ts';
 import { ShuffleDependency } from '../../rdd/shuffle-dependency.ts';
 import type { TaskContext } from '../../rdd/task-context.ts';
 import { travelsByName } from '../../serializer/registry.ts';
+import { asPair } from '../../shuffle/pair-blocks.ts';
 import { CALLS, type Call } from '../events.ts';
 import { observeEnvironment } from './observed-environment.ts';
 import { ObservedIterator } from './observed-iterator.ts';
@@ -130,9 +131,9 @@ function observeWrite(shuffle: ShuffleDependency, recorder: Recorder, written: M
   };
 }
 
-function destination({ partitioner }: ShuffleDependency, pair: Pair<unknown, unknown>): string {
+function destination({ partitioner, mapSideCombine }: ShuffleDependency, pair: Pair<unknown, unknown>): string {
   try {
-    return `for partition ${partitioner.getPartition(pair[0])}`;
+    return `${mapSideCombine ? 'combined by key, ' : ''}for partition ${partitioner.getPartition(asPair(pair)[0])}`;
   } catch {
     // The shuffle is about to meet the same fault, and has the better words for it.
     return 'for no partition';
