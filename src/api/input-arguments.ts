@@ -56,6 +56,7 @@ const CHECKS = {
   encoding: (_what: string, value: unknown) => encodingNamed(value as string),
   header: requireBoolean,
   quote: requireBoolean,
+  trim: requireBoolean,
   skipLines: (what: string, value: unknown) => requireInteger(what, value, 0),
   delimiter(what: string, value: unknown) {
     if (typeof value !== 'string' || value === '') throw badArgument(what, 'a string that is not empty', value);

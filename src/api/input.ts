@@ -79,7 +79,7 @@ export class InputFunctions {
   csvFile(this: SparkContext, path: InputPath, options: InputOptions<CsvOptions> & { header: false }): RDD<string[]>;
   csvFile(this: SparkContext, path: InputPath, options?: InputOptions<CsvOptions>): RDD<Record<string, string>>;
   csvFile(this: SparkContext, path: InputPath, options?: InputOptions<CsvOptions>): RDD<unknown> {
-    const csv = checkOptions(options, ['delimiter', 'header', 'skipLines', 'quote', 'encoding', 'badRecords']);
+    const csv = checkOptions(options, ['delimiter', 'header', 'skipLines', 'quote', 'trim', 'encoding', 'badRecords']);
     return parsedRecords(this, path, new CsvInputFormat(csv), csv);
   }
 

@@ -17,7 +17,7 @@ after(() => hdfs.stop());
 const { url, confDir, nameNodes } = hdfs;
 
 const linesOf = (name, count) => Array.from({ length: count }, (_, i) => `${name} line ${i} é`);
-const LOGS = { '2019051120a': linesOf('a', 20_000), '2019051120b': linesOf('b', 4000), '2019051121': linesOf('c', 5) };
+const LOGS = { '2019051120a': linesOf('a', 20_000), '2019051120b': linesOf('b', 6000), '2019051121a': linesOf('c', 5) };
 const MANY = Array.from({ length: 3 * PAGE_SIZE + 1 }, (_, i) => `part+${i} é`).sort();
 const upload = folderWith({
   ...Object.fromEntries(Object.entries(LOGS).map(([name, lines]) => [`logs/${name}`, `${lines.join('\n')}\n`])),
@@ -46,8 +46,8 @@ function tsshell(code, env = {}, ...flags) {
 
 test('files, directories, globs and comma lists', () => {
   assert.deepEqual(sc.textFile(`${url}/in/logs`).collect(), Object.values(LOGS).flat());
-  assert.equal(sc.textFile(`${url}/in/logs/2019051120*`).count(), 24_000);
-  assert.equal(sc.textFile(`${url}/in/*/{*21,*.gz},${url}/in/people.csv`).count(), 9);
+  assert.equal(sc.textFile(`${url}/in/logs/2019051120*`).count(), 26_000);
+  assert.equal(sc.textFile(`${url}/in/*/{*21a,*.gz},${url}/in/people.csv`).count(), 9);
   assert.deepEqual(sc.csvFile(`${url}/in/people.csv`, 5).collect(), [{ name: 'Ada', age: '36' }]);
   assert.deepEqual(sc.wholeTextFiles(`${url}/in/packed`).collect(), [[`${url}/in/packed/a.gz`, 'one\ntwo\n']]);
   for (const path of ['/in/nothing', '/in/people.csv/below']) {
@@ -219,9 +219,9 @@ test('requests pass a standby, and fail over when the active NameNode dies', asy
   const standbyFirst = readSiteFiles(confDir).set('dfs.ha.namenodes.testing', 'two,one');
   assert.equal(fileSystemFor(url, standbyFirst).status(`${url}/in`)?.isDirectory, true);
   const lines = sc.textFile(`${url}/in/logs/2019051120*`);
-  assert.equal(lines.count(), 24_000);
+  assert.equal(lines.count(), 26_000);
   await hdfs.kill('one');
   hdfs.activate('two');
-  assert.equal(lines.count(), 24_000);
+  assert.equal(lines.count(), 26_000);
   assert.equal(sc.textFile(`${url}/in/packed`).count(), 2);
 });

@@ -12,7 +12,13 @@ export class Dialect {
     readonly separator: string,
     /** If false, a quotation mark is a character like any other. */
     readonly hasQuotes: boolean,
+    private readonly trims = false,
   ) {}
+
+  /** The fields of a line that is not quoted. */
+  parsePlain(line: string): string[] {
+    return this.tidy(line.split(this.separator));
+  }
 
   isQuoted(line: string): boolean {
     return this.hasQuotes && line.includes('"');
@@ -22,7 +28,7 @@ export class Dialect {
   parseQuoted(record: string): string[] | undefined {
     this.parser ??= new (loadLibrary<Papa>('papaparse').Parser)({ delimiter: this.separator, newline: '\n' });
     const { data, errors } = this.parser.parse(record, 0, false);
-    return errors.length === 0 && data.length === 1 ? data[0] : undefined;
+    return errors.length === 0 && data.length === 1 ? this.tidy(data[0]) : undefined;
   }
 
   /** Whether a line's break lies inside a quoted field, so that the record goes on. */
@@ -35,6 +41,10 @@ export class Dialect {
       else isInside = false;
     }
     return isInside;
+  }
+
+  private tidy(fields: string[]): string[] {
+    return this.trims ? fields.map(field => field.trim()) : fields;
   }
 }
 

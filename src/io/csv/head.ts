@@ -70,6 +70,17 @@ export function refuseTitle(file: CsvFile, [first, ...rest]: Row[]): void {
   throw file.bad.error(first.offset, `looks like a title above a table of ${width} columns`, hint);
 }
 
+/** With "name, age" for a header, `row.age` would be undefined and nobody would know why. */
+export function warnOfSpaces(header: readonly string[], path: string): void {
+  const name = header.find(name => name !== name.trim());
+  if (name === undefined) return;
+  log.warn(
+    'CsvInputFormat',
+    `${displayPath(path)} has a column named ${preview(name)}, spaces included. Pass { trim: true } to take them off ` +
+      'names and values, or { trim: false } to keep them.',
+  );
+}
+
 /** A key for each column, under Spark's rules: an unnamed one is `_c2`, and a repeated name gets its index too. */
 export function columnNames(header: readonly string[], path: string): string[] {
   const counts = new Map<string, number>();

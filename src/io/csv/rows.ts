@@ -49,7 +49,7 @@ export class CsvRows {
       if (this.isInForeignRow) this.isInForeignRow = dialect.endsInQuotes(line, true);
       else if (dialect.isQuoted(line)) return dialect.parseQuoted(this.wholeRecord(line));
       else {
-        const fields = line.split(dialect.separator);
+        const fields = dialect.parsePlain(line);
         if (!fields.every(isBlank)) return fields;
       }
     }

@@ -4,7 +4,7 @@ import { travelsByName } from '../../serializer/registry.ts';
 import { codecFor } from '../codecs/codecs.ts';
 import { CsvRecordReader, type CsvRow } from '../csv/csv-record-reader.ts';
 import { Dialect } from '../csv/dialect.ts';
-import { findStart, firstRows, refuseTitle } from '../csv/head.ts';
+import { findStart, firstRows, refuseTitle, warnOfSpaces } from '../csv/head.ts';
 import { type CsvFile, MAX_QUOTED_LENGTH_KEY } from '../csv/rows.ts';
 import type { FileStatus } from '../file-system.ts';
 import type { RecordReader } from '../record-reader.ts';
@@ -21,6 +21,8 @@ export interface CsvOptions {
   skipLines?: number;
   /** If false, a quotation mark is a character like any other. */
   quote?: boolean;
+  /** Whether spaces around names and values are taken off. By default they stay, with a warning if a name has any. */
+  trim?: boolean;
   /** A usual label, such as `windows-1252` or `utf-16le`. UTF-8 by default. */
   encoding?: string;
   /** Whether a row with too few or too many fields fails the job (the default), or is left out and reported. */
@@ -44,19 +46,20 @@ export class CsvInputFormat extends LineInputFormat<CsvRow> {
 
   /** @internal */
   override readRecords(bytes: SplitBytes, conf: Configuration): RecordReader<number, CsvRow> {
-    const { delimiter, header = true, skipLines, quote = true, badRecords = 'fail' } = this.options;
+    const { delimiter, header = true, skipLines, trim, quote = true, badRecords = 'fail' } = this.options;
     const lineOptions = this.lineOptions(bytes.path, conf);
     const { firstOffset, separator } = findStart(bytes, lineOptions, skipLines ?? 0);
     const file: CsvFile = {
       bytes,
       lineOptions,
       firstOffset,
-      dialect: new Dialect(delimiter ?? separator(), quote),
+      dialect: new Dialect(delimiter ?? separator(), quote, trim),
       bad: new BadRecords(bytes, lineOptions, badRecords),
       maxQuotedLength: conf.getBytes(MAX_QUOTED_LENGTH_KEY, 4 * 2 ** 20),
     };
     const sample = firstRows(file, header);
     if (header && skipLines === undefined && sample.length > 0) refuseTitle(file, sample);
+    if (header && trim === undefined && sample.length > 0) warnOfSpaces(sample[0].fields, bytes.path);
     return new CsvRecordReader(file, sample[0] ?? { offset: -1, fields: [] }, header);
   }
 }
