@@ -20,6 +20,9 @@ export const HDFS_SCHEMES = ['hdfs', 'webhdfs', 'swebhdfs'];
 /** A scheme must be followed by a slash, which leaves `run-08:15.log` a file name. */
 const URI = /^([a-z][a-z\d+.-]*):(?:\/\/([^/]*)|(?=\/))(.*)$/is;
 
+/** Where `spool` keeps it. The user never named that file. */
+const COPY_OF_STANDARD_INPUT = /\/tsshell-[^/]+\/input\/stdin$/;
+
 export function parsePath(path: string): PathParts {
   const [, scheme = '', authority = '', pathname = path] = URI.exec(path) ?? [];
   return { scheme: scheme.toLowerCase(), authority, pathname };
@@ -78,6 +81,7 @@ export function pathName(path: string): string {
 export function displayPath(path: string): string {
   const { scheme, pathname } = parsePath(path);
   if (scheme !== 'file') return printable(redact(path));
+  if (COPY_OF_STANDARD_INPUT.test(pathname)) return 'stdin';
   const here = joinPath(process.cwd(), '');
   return printable(here !== '/' && pathname.startsWith(here) ? pathname.slice(here.length) : pathname);
 }

@@ -141,7 +141,7 @@ test('nothing is overwritten, and an aborted file is gone', () => {
 
 test('saving commits by rename, and Hadoop reads what was saved', () => {
   const lines = sc.parallelize(LOGS['2019051120a'], 2);
-  for (const codec of [undefined, 'gzip', 'deflate']) {
+  for (const codec of [undefined, 'gzip', 'deflate', 'snappy']) {
     lines.saveAsTextFile(`${url}/out/${codec}`, codec);
     assert.equal(hdfs.dfs('-text', `/out/${codec}/part-*`), `${LOGS['2019051120a'].join('\n')}\n`);
   }
