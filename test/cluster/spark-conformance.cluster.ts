@@ -63,12 +63,15 @@ function check({ expect, error, warns = [], unordered, tolerance = 0 }, { value,
 
 if (existsSync(CASES)) {
   const { sc } = await contextOnCluster();
-  for (const suite of SUITES) {
-    const lines = readFileSync(join(CASES, `${suite}.jsonl`), 'utf8')
+  const lines = SUITES.flatMap(suite =>
+    readFileSync(join(CASES, `${suite}.jsonl`), 'utf8')
       .trim()
-      .split('\n');
-    for (const each of lines.map(line => JSON.parse(line))) test(each.id, async () => check(each, await run(sc, each)));
-  }
+      .split('\n'),
+  );
+  // A context cannot forget its checkpoint directory, so the cases that set one come last.
+  const setsDirectory = ({ ts }) => Number(ts.includes('setCheckpointDir'));
+  const cases = lines.map(line => JSON.parse(line)).sort((a, b) => setsDirectory(a) - setsDirectory(b));
+  for (const each of cases) test(each.id, async () => check(each, await run(sc, each)));
 } else {
   test('conformance cases on Spark', { skip: 'CONFORMANCE_DIR does not name a folder with cases' });
 }

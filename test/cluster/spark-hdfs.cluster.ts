@@ -9,7 +9,8 @@ import { contextOnCluster } from './spark-context.ts';
 
 const hdfs = await startHdfs();
 process.env.HADOOP_CONF_DIR = hdfs.confDir;
-const { sc, cluster } = await contextOnCluster();
+// As on separate machines, an executor cannot read the shuffle files that a dead one left behind.
+const { sc, cluster } = await contextOnCluster({ 'spark.shuffle.readHostLocalDisk': false });
 after(() => hdfs.stop());
 const local = testContext();
 

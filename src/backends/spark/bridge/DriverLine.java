@@ -7,6 +7,7 @@ import org.apache.spark.TaskContext;
 import org.apache.spark.api.plugin.PluginContext;
 import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.util.SerializableConfiguration;
+import org.apache.spark.util.Utils;
 
 /** A task's line to the Switchboard. It goes through Spark's own RPC, and so is as well guarded as Spark is. */
 public class DriverLine {
@@ -57,7 +58,7 @@ public class DriverLine {
   }
 
   void workerLost(int status, String lastWords) throws IOException {
-    request(Wire.list("workerLost", jobId, context.taskAttemptId(), status, lastWords, plugin.hostname()));
+    request(Wire.list("workerLost", jobId, context.taskAttemptId(), status, lastWords, Utils.localHostName()));
   }
 
   private static synchronized Object[] setup() throws IOException {
