@@ -90,6 +90,8 @@ export interface TracedRDD {
 /** What the user called, unless that made several RDDs: `textFile` is a reader and then a `map`. */
 export function shortName({ className, method, operator }: TracedRDD): string {
   if (className.endsWith('CheckpointRDD')) return 'checkpoint';
+  // That operator hands everything on as it is. Under its own name it would look like the action.
+  if (operator === 'collect') return method;
   return operator ?? (className === 'HadoopRDD' ? 'reader' : method);
 }
 

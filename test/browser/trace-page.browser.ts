@@ -104,7 +104,7 @@ test('markup in data and in names stays text', async t => {
   const path = join(folder, '<img src=y>.txt');
   writeFileSync(path, markup);
   const page = await open(t, sc.textFile([path], 1).setName(markup).trace());
-  await page.locator('#log li', { hasText: '[1] element' }).click();
+  await page.locator('#log li', { hasText: "element '" }).click();
   assert.equal(await page.textContent('#caption code'), `'${markup}'`);
   assert.ok((await page.textContent('#files')).includes('<img src=y>.txt'));
   assert.equal(await page.locator('img').count(), 0);

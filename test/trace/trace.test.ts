@@ -53,6 +53,12 @@ test('an operator that needs its whole partition shows no result made from a par
   }
 });
 
+test('a join shows its output, although one side is longer than the limit and not shuffled', () => {
+  const pairs = sc.range(0, 50, 1, 1).keyBy(n => n);
+  const joined = pairs.reduceByKey(Math.max).join(pairs);
+  assert.equal(handedOn(joined.trace({ limit: 2 }), joined).length, 2);
+});
+
 test('cache blocks and map output are made whole, and used by the next job', () => {
   const calls = sc.longAccumulator();
   const counted = sc.range(0, 5000, 1, 2).map(n => {

@@ -48,7 +48,7 @@ export class ObservedIterator<T> extends ElementwiseIterator<T, T> {
   private handOn(element: T, puller: Station | undefined): void {
     const { recorder, station, route } = this;
     if (route === 'fromCache') recorder.leaveSource(station.rdd);
-    else if (!station.isFed) recorder.leaveSource(station);
+    else if (!station.isFed || station.gathers) recorder.leaveSource(station);
     station.made++;
     const recorded = recorder.handOn(element, this.describe);
     this.count++;

@@ -1,6 +1,7 @@
 import { errorToData } from '../../base/errors.ts';
 import { plural } from '../../base/text.ts';
 import type { Closure } from '../../closure/closure.ts';
+import { CoGroupedRDD } from '../../rdd/cogrouped-rdd.ts';
 import type { RDD } from '../../rdd/rdd.ts';
 import type { TaskContext } from '../../rdd/task-context.ts';
 import { classNameOf } from '../../serializer/registry.ts';
@@ -39,7 +40,12 @@ export class Station {
   input: Snapshot | undefined;
   made = 0;
 
-  constructor(readonly rdd: RDD<unknown>) {}
+  /** A cogroup takes in all of its parents before it gives anything, so it starts its elements as a shuffle does. */
+  readonly gathers: boolean;
+
+  constructor(readonly rdd: RDD<unknown>) {
+    this.gathers = rdd instanceof CoGroupedRDD;
+  }
 }
 
 interface Frame {
@@ -136,7 +142,8 @@ export class Recorder {
   }
 
   private get mayStop(): boolean {
-    return this.stopsAtLimit && this.filling === 0 && this.tests.length === 0;
+    if (!this.stopsAtLimit || this.filling > 0 || this.tests.length > 0) return false;
+    return !this.stack.some(({ station }) => station.gathers && station !== this.current);
   }
 
   private startOver(): void {
