@@ -19,3 +19,4 @@ export { StorageLevel } from './storage/storage-level.ts';
 export type { TraceEvent, TraceEventKind } from './trace/events.ts';
 export type { Breakpoint } from './trace/step/breakpoints.ts';
 export type { Trace } from './trace/trace.ts';
+export type { InputLine } from './trace/why/found-lines.ts';

@@ -26,7 +26,7 @@ export class Explaining {
     const stored: Stored = {
       cachedBlocks: rddId => backend.cachedBlocks(rddId),
       hasShuffle: shuffleId => backend.hasShuffle(shuffleId),
-      checkpointFile: rdd => (rdd.isCheckpointedAndMaterialized ? 'the checkpoint directory' : undefined),
+      checkpointFile: rdd => rdd.getCheckpointFile() ?? undefined,
     };
     return explainRdd(this, stored, history, lines);
   }

@@ -27,6 +27,7 @@ import { SourceFunctions } from './sources.ts';
 import { SparkContext } from './spark-context.ts';
 import { Tracing } from './tracing.ts';
 import { Transformations } from './transformations.ts';
+import { Why } from './why.ts';
 
 // The fluent methods live in groups, like Spark's PairRDDFunctions, so that `RDD` itself stays short. This file
 // puts every group on its class: once for the type checker, and once for the running program.
@@ -54,6 +55,7 @@ declare module '../rdd/rdd.ts' {
   interface RDD<T> extends Show {}
   interface RDD<T> extends Tracing {}
   interface RDD<T> extends Transformations {}
+  interface RDD<T> extends Why {}
   interface RDD<T> {
     /** The context that made this RDD. */
     readonly context: SparkContext;
@@ -92,6 +94,7 @@ install(RDD, Pipe);
 install(RDD, Show);
 install(RDD, Tracing);
 install(RDD, Transformations);
+install(RDD, Why);
 
 install(SparkContext, InputFunctions);
 install(SparkContext, CheckpointDirectory);

@@ -22,6 +22,11 @@ export function blame(error: unknown, culprit: object, element?: { value: unknow
   return error;
 }
 
+/** As `blame`, for a loop that consumes `source`. That knows where the element is from, but is not at fault. */
+export function blameConsumer(error: unknown, source: { origins(): unknown }, value: unknown): unknown {
+  return blame(error, { origins: () => source.origins() }, { value });
+}
+
 /** Builds an iterator for whose errors `owner` answers, whether they come now or when it is pulled. */
 export function blamedOn<Elements extends object>(owner: object, build: () => Elements): Elements {
   try {

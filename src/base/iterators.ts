@@ -111,10 +111,15 @@ export function pullWith<T>(pull: () => T | End, sources?: () => readonly Source
 /** An iterator that is built when its first element is asked for, because building it reads all of its input. */
 export function lazily<T>(build: () => PullIterator<T>): PullIterator<T> {
   let built: PullIterator<T> | undefined;
-  return pullWith(() => {
-    built ??= build();
-    return built.pull();
+  const elements: PullIterator<T> = pullWith(() => {
+    try {
+      built ??= build();
+      return built.pull();
+    } catch (error) {
+      throw blame(error, elements);
+    }
   });
+  return elements;
 }
 
 /** The elements of several iterators, each of which is made only when the one before has ended. */

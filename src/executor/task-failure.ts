@@ -1,8 +1,9 @@
 import { takeBlame } from '../base/blame.ts';
 import { type ErrorData, errorCode, errorToData, UserError } from '../base/errors.ts';
-import { PullIterator } from '../base/iterators.ts';
+import type { PullIterator } from '../base/iterators.ts';
 import { userFrames } from '../base/stack.ts';
 import { preview } from '../base/text.ts';
+import { TASK_CODE } from '../closure/unpack.ts';
 import type { CallSite } from '../rdd/call-site.ts';
 import type { InputOrigin } from '../rdd/hadoop-rdd.ts';
 import { RDD } from '../rdd/rdd.ts';
@@ -35,17 +36,27 @@ export function describeFailure(error: unknown, task: TaskContext): TaskFailure 
     // What comes without an element may be passing through from a reader further up.
     inSink: !(owner instanceof RDD) && element !== undefined,
     element: element && preview(element.value, ELEMENT_LENGTH),
-    origins: element && culprit instanceof PullIterator ? inputOrigins(culprit) : undefined,
+    origins: element && inputOrigins(culprit as object),
     inputPath: task.input?.path,
-    frames: error instanceof Error ? userFrames(error.stack) : [],
+    frames: error instanceof Error ? userFrames(error.stack).flatMap(describeFrame) : [],
   };
 }
 
 /** An observer may have put origins of its own in place of the readers'. */
-function inputOrigins(culprit: PullIterator<unknown>): InputOrigin[] | undefined {
-  const origins = culprit.origins();
+function inputOrigins(culprit: Partial<PullIterator<unknown>>): InputOrigin[] | undefined {
+  const origins = culprit.origins?.();
   if (!origins?.every((origin): origin is InputOrigin => 'offset' in origin)) return undefined;
-  return origins.map(({ rddId, partition, path, offset }) => ({ rddId, partition, path, offset }));
+  // Both sides of a `zip` may stand at the same record.
+  const distinct = new Map(origins.map(origin => [`${origin.offset} ${origin.path}`, origin]));
+  return [...distinct.values()].map(({ rddId, partition, path, offset }) => ({ rddId, partition, path, offset }));
+}
+
+/** A function that has travelled is in no file, and its lines count from its own first. */
+function describeFrame(frame: string): string[] {
+  const [, name, line] = new RegExp(`^at (?:(.+) \\()?${TASK_CODE}:(\\d+)\\)?$`).exec(frame) ?? [];
+  if (line === undefined) return [frame];
+  if (line === '1') return name ? [`at ${name}`] : [];
+  return [`at line ${line} of ${name ?? 'the function'}`];
 }
 
 function explainFullDisk(error: unknown): unknown {

@@ -46,7 +46,7 @@ export function cacheAdvice(rdds: readonly RDDReport[], stages: readonly StageRe
   const advice: string[] = [];
 
   for (const rdd of [...rdds].reverse()) {
-    const isStored = rdd.storageLevel !== undefined || rdd.checkpointFile !== undefined;
+    const isStored = rdd.storageLevel !== undefined || rdd.isCheckpointed;
     const now = Math.min(uses.get(rdd.id) ?? 0, isStored ? 1 : Infinity);
     const before = pastStages.filter(
       past => past.succeeded >= rdd.numPartitions && past.rddIds.includes(rdd.id),

@@ -33,6 +33,8 @@ export interface RDDReport {
   dependencies: DependencyReport[];
   storageLevel?: string;
   cached: { partition: number; memoryBytes: number; diskBytes: number; executors: string[] }[];
+  isCheckpointed: boolean;
+  /** A local checkpoint has none. */
   checkpointFile?: string;
 }
 
@@ -79,6 +81,7 @@ export function reportRdd(rdd: RDD<unknown>, stored: Stored): RDDReport {
     dependencies: rdd.dependencies.map(dependency => reportDependency(dependency, rdd)),
     storageLevel: storageLevel.isValid ? storageLevel.description : undefined,
     cached: cached.sort((a, b) => a.partition - b.partition),
+    isCheckpointed: rdd.isCheckpointedAndMaterialized,
     checkpointFile: stored.checkpointFile(rdd),
   };
 }

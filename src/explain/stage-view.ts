@@ -64,17 +64,20 @@ function readsView(rdd: RDDReport, rddOf: RddOf): string {
 
 function storageView(rdd: RDDReport): string {
   const { storageLevel, cached, numPartitions, checkpointFile } = rdd;
+  const place = checkpointFile ? displayPath(checkpointFile) : "the executors' cache";
   const state =
     cached.length === 0
       ? 'nothing is stored until a job computes it'
       : `${formatCount(cached.length)} of ${plural(numPartitions, 'partition')} stored`;
   return stack(
-    checkpointFile &&
-      paragraph(`${label(rdd)} is checkpointed in ${displayPath(checkpointFile)}, where its lineage now begins.`),
+    rdd.isCheckpointed && paragraph(`${label(rdd)} is checkpointed in ${place}, where its lineage now begins.`),
     storageLevel && paragraph(`${label(rdd)} is cached (${storageLevel}): ${state}.`),
     table(cached, [
       ['Partition>', ({ partition }) => partition],
-      ['In memory>', ({ memoryBytes }) => (memoryBytes > 0 ? formatBytes(memoryBytes) : undefined)],
+      [
+        'In memory>',
+        ({ memoryBytes, diskBytes }) => (diskBytes > 0 && memoryBytes === 0 ? undefined : formatBytes(memoryBytes)),
+      ],
       ['Executor', ({ executors }) => executors.join(', ') || undefined],
       ['On disk>', ({ diskBytes }) => (diskBytes > 0 ? formatBytes(diskBytes) : undefined)],
     ]),

@@ -1,5 +1,5 @@
 import { badArgument } from '../base/arguments.ts';
-import { blame } from '../base/blame.ts';
+import { blameConsumer } from '../base/blame.ts';
 import { END, type PullIterator } from '../base/iterators.ts';
 import type { Pair } from '../base/types.ts';
 import { travelsByName } from '../serializer/registry.ts';
@@ -64,7 +64,7 @@ function distribute(
       }
       writer.write(partition, pair[0], pair[1]);
     } catch (error) {
-      throw blame(error, pairs, { value: pair });
+      throw blameConsumer(error, pairs, pair);
     }
   }
 }

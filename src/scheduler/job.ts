@@ -37,6 +37,8 @@ export interface JobWatcher {
   readonly observer: TaskObserver;
   /** Whether to run one task at a time, in partition order. */
   readonly serial: boolean;
+  /** Whether the observer has its tasks compute persisted RDDs afresh, unless they are checkpointed. */
+  readonly bypassesCaches?: boolean;
   /** Gets what an observer sends by `env.tell` or `env.ask`. The result is the answer to `ask`. */
   onMessage(message: unknown, task: TaskIdentity): unknown;
   jobStarted?(job: Job): void;

@@ -1,4 +1,4 @@
-import { blame } from '../base/blame.ts';
+import { blameConsumer } from '../base/blame.ts';
 import { END, type PullIterator, pullWith, settled } from '../base/iterators.ts';
 import type { Pair } from '../base/types.ts';
 import { AppendOnlyMap } from './append-only-map.ts';
@@ -74,7 +74,7 @@ function fill<K, V, C>(
       if (index < values.length) values[index] = settled(mergeValue(values[index], pair[1]));
       else if (values.push(settled(createCombiner(pair[1]))) >= maxSize) return false;
     } catch (error) {
-      throw blame(error, pairs, { value: pair });
+      throw blameConsumer(error, pairs, pair);
     }
     if (--gauge.untilLook === 0 && gauge.isFull()) return false;
   }

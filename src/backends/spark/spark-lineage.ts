@@ -41,8 +41,8 @@ export class SparkLineage {
       const shape = job.watcher ? undefined : steps.map(step => `${step.id} ${step.storageLevel}`).join();
       const isCurrent = shuffle && shape && this.mapStages.get(shuffle.shuffleId)?.shape === shape;
       if (isCurrent) continue;
-      for (const step of steps.filter(step => step.storageLevel.isValid && !definedCaches.has(step))) {
-        this.defineCache(step);
+      for (const step of steps.filter(step => isCached(step, job) && !definedCaches.has(step))) {
+        this.defineCache(step, job);
         definedCaches.add(step);
       }
       this.defineStage(stage, job);
@@ -70,10 +70,10 @@ export class SparkLineage {
     for (const stage of this.mapStages.values()) if (step.test(stage.shape ?? '')) stage.shape = undefined;
   }
 
-  private defineCache(rdd: RDD<unknown>): void {
+  private defineCache(rdd: RDD<unknown>, job: Job): void {
     const { useDisk, useMemory, useOffHeap, deserialized, replication } = rdd.storageLevel;
     const level = [useDisk, useMemory, useOffHeap, deserialized, replication];
-    this.jvm.call('define', 'cache', describeNode(cacheKey(rdd.id), rdd, rdd), level);
+    this.jvm.call('define', 'cache', describeNode(cacheKey(rdd.id), rdd, job, rdd), level);
   }
 
   private defineStage({ rdd, shuffle }: Stage, job: Job): void {
@@ -86,14 +86,18 @@ export class SparkLineage {
     const wanted = shuffle ? undefined : new Set(job.partitions);
     const partitions = rdd.partitions.map((each, index) => (wanted?.has(index) === false ? null : encode(each)));
     const output = [shuffle?.partitioner.numPartitions ?? null, shuffle?.orderSensitive ?? false];
-    const node = describeNode(shuffle ? shuffleKey(shuffle.shuffleId) : RESULT_KEY, rdd);
+    const node = describeNode(shuffle ? shuffleKey(shuffle.shuffleId) : RESULT_KEY, rdd, job);
     if (!shuffle) this.jvm.post('remove', RESULT_KEY);
     this.jvm.call('define', 'stage', node, [encode(plan), partitions, ...output]);
   }
 }
 
+function isCached(rdd: RDD<unknown>, { watcher }: Job): boolean {
+  return rdd.storageLevel.isValid && (!watcher?.bypassesCaches || rdd.isCheckpointedAndMaterialized);
+}
+
 /** Goes up from `last` as far as shuffles and caches, other than the node's `ownCache`. */
-function describeNode(key: string, last: RDD<unknown>, ownCache?: RDD<unknown>): WireValue {
+function describeNode(key: string, last: RDD<unknown>, job: Job, ownCache?: RDD<unknown>): WireValue {
   const tables = new Map<RDD<unknown>, Table>([[last, last.partitions.map((_, index) => [index])]]);
   const inputs: [key: string, parents: Table][] = [];
   const hosts = last.partitions.map(() => new Set<string>());
@@ -101,7 +105,7 @@ function describeNode(key: string, last: RDD<unknown>, ownCache?: RDD<unknown>):
     const table = tables.get(rdd);
     if (!table) continue;
     tables.delete(rdd);
-    if (rdd.storageLevel.isValid && rdd !== ownCache) {
+    if (isCached(rdd, job) && rdd !== ownCache) {
       inputs.push([cacheKey(rdd.id), table]);
       continue;
     }

@@ -1,4 +1,4 @@
-import { blame } from '../../base/blame.ts';
+import { blameConsumer } from '../../base/blame.ts';
 import { Configuration } from '../../base/configuration.ts';
 import { END, type PullIterator } from '../../base/iterators.ts';
 import { toLine } from '../../base/rows.ts';
@@ -64,7 +64,7 @@ function nextLines(elements: PullIterator<unknown>, { metrics }: TaskContext): s
     try {
       text += `${toLine(value)}\n`;
     } catch (error) {
-      throw blame(error, elements, { value });
+      throw blameConsumer(error, elements, value);
     }
     metrics.recordsWritten++;
   }

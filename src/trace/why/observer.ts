@@ -1,0 +1,84 @@
+import type { PullIterator } from '../../base/iterators.ts';
+import type { StageSink, TaskObserver } from '../../executor/run-task.ts';
+import { HadoopRDD } from '../../rdd/hadoop-rdd.ts';
+import { isNarrow, parentsFirst } from '../../rdd/lineage.ts';
+import { type Partition, RDD } from '../../rdd/rdd.ts';
+import { ShuffleDependency } from '../../rdd/shuffle-dependency.ts';
+import type { TaskContext } from '../../rdd/task-context.ts';
+import { travelsByName } from '../../serializer/registry.ts';
+import { StorageLevel } from '../../storage/storage-level.ts';
+import { DeadEnd, FileFollower, Follower, KeyFollower, Replay } from './followers.ts';
+import { isElementwise, keyedLink } from './links.ts';
+import { Trail, TrailFollower } from './trail.ts';
+
+type AnyRDD = RDD<unknown>;
+
+const replays = new WeakMap<TaskContext, Replay>();
+
+export function replayOf(task: TaskContext): Replay {
+  return replays.get(task) as Replay;
+}
+
+/** Turns the tasks of a job into a replay: one that follows its elements, and leaves accumulators and caches alone. */
+export class WhyObserver implements TaskObserver {
+  constructor(private readonly limit: number) {}
+
+  attach(task: TaskContext, rdds: readonly AnyRDD[], sink: StageSink): void {
+    // A cached element does not know where it came from. A local checkpoint has nothing but its cache.
+    for (const rdd of rdds) if (!rdd.isCheckpointedAndMaterialized) rdd.storageLevel = StorageLevel.NONE;
+    const isMapTask = sink instanceof ShuffleDependency;
+    // The first listener to be added is the last to be called.
+    task.addTaskCompletionListener(() => {
+      if (isMapTask && task.accumulated.size > 0) task.env.tell(sink.shuffleId);
+      task.accumulated.clear();
+    });
+    // A map stage that has not run yet only has to fill its shuffle, as fast as it can.
+    task.observed = !isMapTask;
+    if (isMapTask) return;
+
+    const replay = new Replay();
+    replays.set(task, replay);
+    for (const rdd of parentsFirst(rdds[rdds.length - 1], followedParents)) {
+      rdd.iterator = this.followed(rdd, replay);
+    }
+  }
+
+  private followed(rdd: AnyRDD, replay: Replay): AnyRDD['iterator'] {
+    const { id } = rdd;
+    const open = (split: Partition, task: TaskContext, receiver = rdd): PullIterator<never> =>
+      RDD.prototype.iterator.call(receiver, split, task) as PullIterator<never>;
+    if (rdd.isCheckpointedAndMaterialized)
+      return (split, task) => new DeadEnd(open(split, task), id, replay, 'checkpoint');
+    if (rdd instanceof HadoopRDD) return (split, task) => new FileFollower(open(split, task), id, replay, split.index);
+    if (rdd.dependencies.length === 0) return (split, task) => new DeadEnd(open(split, task), id, replay);
+    const link = keyedLink(rdd);
+    if (link) return (split, task) => new KeyFollower(open(split, task), id, replay, link);
+    if (isElementwise(rdd)) return (split, task) => new Follower(open(split, task), id, replay);
+    return (split, task) => {
+      const trail = new Trail(this.limit);
+      return new TrailFollower(open(split, task, readingThrough(trail, rdd)), id, replay, trail);
+    };
+  }
+}
+
+travelsByName('WhyObserver', WhyObserver);
+
+/** What lies above a keyed link gets a replay of its own, once the keys are known. */
+function followedParents(rdd: AnyRDD): AnyRDD[] {
+  if (rdd.isCheckpointedAndMaterialized || keyedLink(rdd)) return [];
+  return rdd.dependencies.filter(isNarrow).map(dependency => dependency.rdd);
+}
+
+/** A stand-in for `rdd` whose parents leave a trail. Other children of those parents are not affected. */
+function readingThrough(trail: Trail, rdd: AnyRDD): AnyRDD {
+  const dependencies = rdd.dependencies.map(dependency => {
+    const parent = dependency.rdd;
+    const iterator: AnyRDD['iterator'] = (split, task) => trail.watch(parent.iterator(split, task));
+    return variant(dependency, { rdd: variant(parent, { iterator }) });
+  });
+  return variant(rdd, { dependencies });
+}
+
+function variant<Original extends object>(original: Original, changes: Partial<Original>): Original {
+  return Object.assign(Object.create(original), changes);
+}

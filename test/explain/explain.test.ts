@@ -1,0 +1,79 @@
+import assert from 'node:assert/strict';
+import { appendFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import { stripVTControlCharacters } from 'node:util';
+import { reportInput } from '../../src/explain/input-report.ts';
+import { inputView } from '../../src/explain/input-view.ts';
+import { sourceView } from '../../src/explain/source-view.ts';
+import { planSplits } from '../../src/io/splits.ts';
+import { testContext, withWarnings } from '../support/context.ts';
+import { folderWith } from '../support/input.ts';
+
+const sc = testContext();
+const fileWith = text => join(folderWith({ 'a.txt': text }), 'a.txt');
+
+test('explain runs no job, and the lines that it reports are those that tasks read', () => {
+  const rdd = sc.textFile(fileWith('a\n\nlonger than a split\r\nb\nlast'), 7);
+  const jobs = sc.history.jobs.length;
+  const { splits } = rdd.explain({ lines: true }).toJSON().inputs[0];
+  assert.equal(sc.history.jobs.length, jobs);
+  assert.deepEqual(
+    splits.map(({ lines }) => [lines.count, lines.first?.text, lines.last?.text]),
+    rdd
+      .glom()
+      .collect()
+      .map(lines => [lines.length, lines[0], lines.at(-1)]),
+  );
+});
+
+test('imagined files are cut like real ones', () => {
+  const ranges = splits => splits.map(({ start, length }) => [start, length]);
+  for (const partitions of [0, 1, 3, 10]) {
+    const real = sc.textFile(fileWith('x'.repeat(101)), partitions).splits();
+    assert.deepEqual(ranges(sc.explainSplits([{ size: 101 }], partitions).splits), ranges(real));
+  }
+});
+
+test('thousands of splits are summarised, and the JSON has them all', () => {
+  const explanation = sc.textFile(fileWith('x\n'.repeat(5000)), 5000).explain();
+  assert.ok(String(explanation).split('\n').length < 60);
+  assert.equal(JSON.parse(JSON.stringify(explanation)).inputs[0].splits.length, 5000);
+});
+
+test('the hosts of a split are shown, and the password in its path is not', () => {
+  const file = { path: 'hdfs://ann:hush@namenode/a.txt', length: 20, blockSize: 10 };
+  const blocks = [
+    { offset: 0, length: 10, hosts: ['north', 'south'] },
+    { offset: 10, length: 10, hosts: ['east'] },
+  ];
+  const rules = { minPartitions: 1, minSize: 1, whyUnsplittable() {}, blockLocations: () => blocks };
+  const report = reportInput('a.txt', planSplits({ files: [file], skipped: [] }, rules));
+  assert.match(inputView(report), /0–9 .* north, south .*\n.*10–19 .* east/);
+  assert.doesNotMatch(JSON.stringify(report), /hush/);
+});
+
+test('an RDD that job after job computes is worth a cache, until it has one', () => {
+  const lengths = sc.textFile(fileWith('a\nbb\n')).map(line => line.length);
+  const advice = () => lengths.explain().toJSON().advice;
+  lengths.count();
+  assert.deepEqual(advice(), []);
+  lengths.sum();
+  assert.match(advice().join('\n'), /^\S+, from map at \S+ has been computed twice so far[^\n]*$/);
+  lengths.cache();
+  assert.deepEqual(advice(), []);
+});
+
+test('an error names no line of a file that has changed since it was listed', () => {
+  const path = fileWith('1\nx\n');
+  const parsed = sc.textFile(path, 1).map(line => JSON.parse(line));
+  assert.throws(() => parsed.count(), /a\.txt:2\n/);
+  appendFileSync(path, '3\n');
+  withWarnings(() => assert.throws(() => parsed.count(), /a\.txt at byte 2\n/));
+});
+
+test('colours change nothing else in the source', () => {
+  const coloured = sourceView('RDD.iterator', true);
+  assert.notEqual(coloured, sourceView('RDD.iterator', false));
+  assert.equal(stripVTControlCharacters(coloured), sourceView('RDD.iterator', false));
+});

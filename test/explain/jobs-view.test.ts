@@ -1,0 +1,76 @@
+import assert from 'node:assert/strict';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { test } from 'node:test';
+import { TaskMetrics } from '../../src/base/metrics.ts';
+import { jobsView } from '../../src/explain/jobs-view.ts';
+import { JobHistory } from '../../src/scheduler/job-history.ts';
+import { testContext } from '../support/context.ts';
+
+const at = method => ({ method, location: '<console>:1' });
+
+function task(partition, milliseconds, metrics, attempt = 0, succeeded = true) {
+  const executorId = String(partition % 2);
+  return { partition, attempt, executorId, milliseconds, succeeded, metrics: { ...new TaskMetrics(), ...metrics } };
+}
+
+/** Real times differ from run to run, so the golden view is of a made-up history. */
+function history() {
+  const jobs = new JobHistory();
+  const addJob = (method, status, milliseconds, ...stages) => {
+    const job = Object.assign(jobs.addJob(at(method)), { status, milliseconds });
+    for (const [last, shuffleId, numTasks, tasks] of stages) {
+      const succeeded = tasks.filter(each => each.succeeded).length;
+      job.stages.push({ id: jobs.newStageId(), callSite: at(last), shuffleId, numTasks, succeeded, tasks });
+    }
+  };
+  const mapped = {
+    recordsRead: 1_200_000,
+    bytesRead: 2 ** 25,
+    shuffleRecordsWritten: 50_000,
+    shuffleBytesWritten: 2 ** 20,
+  };
+  const reduced = (records, spilledBytes = 0) => ({
+    shuffleRecordsRead: records,
+    shuffleBytesRead: 20 * records,
+    spilledBytes,
+  });
+  addJob(
+    'count',
+    'succeeded',
+    4200,
+    ['map', 0, 2, [task(1, 950, mapped), task(0, 40, {}, 0, false), task(0, 1100, mapped, 1)]],
+    [
+      'groupByKey',
+      undefined,
+      3,
+      [task(0, 30, reduced(500)), task(1, 2900, reduced(99_000, 2 ** 21)), task(2, 31, reduced(500))],
+    ],
+  );
+  addJob('collect', 'failed', 12, ['map', 0, 0, []], ['filter', undefined, 3, [task(0, 9, {}, 0, false)]]);
+  return jobs;
+}
+
+test('the views of a history', () => {
+  const file = new URL('jobs-view.txt', import.meta.url);
+  const actual = ['', '0', 'all']
+    .map(argument => `${`ts> .jobs ${argument}`.trim()}\n${jobsView(history(), argument)}\n`)
+    .join('');
+  if (process.env.UPDATE_GOLDEN) writeFileSync(file, actual);
+  else assert.equal(actual, readFileSync(file, 'utf8'));
+});
+
+test('a job that is not there', () => {
+  assert.match(jobsView(new JobHistory(), ''), /No job has run yet/);
+  assert.throws(() => jobsView(history(), '7'), { code: 'NO_SUCH_JOB', hint: 'Give a number from 0 to 1, or "all".' });
+});
+
+test('a real job shows what its tasks counted', () => {
+  const sc = testContext();
+  sc.range(0, 5000, 1, 2)
+    .map(n => [Math.min(n, 2), n])
+    .groupByKey(3)
+    .count();
+  const view = jobsView(sc.history, '');
+  assert.match(view, /Shuffle out: 5,000 records/);
+  assert.match(view, /Skew: task 2 read 4,998 records/);
+});
