@@ -15,7 +15,11 @@ export class Aggregations {
    * @example
    * sc.parallelize([['a', 1], ['a', 2]]).reduceByKey((x, y) => x + y).collect() // [['a', 3]]
    */
-  reduceByKey<K, V>(this: RDD<Pair<K, V>>, merge: (a: V, b: V) => V, partitioning?: Partitioning): RDD<[K, V]> {
+  reduceByKey<K, V extends Value>(
+    this: RDD<Pair<K, V>>,
+    merge: (a: V, b: V) => V,
+    partitioning?: Partitioning,
+  ): RDD<[K, V]> {
     const cleanMerge = this.context.clean(merge);
     return combine(this, { mergeValue: cleanMerge, mergeCombiners: cleanMerge }, partitioning);
   }
@@ -26,7 +30,7 @@ export class Aggregations {
    * @example
    * sc.parallelize([['a', 2], ['a', 5]]).foldByKey(1, (x, y) => x * y).collect() // [['a', 10]]
    */
-  foldByKey<K, V>(
+  foldByKey<K, V extends Value>(
     this: RDD<Pair<K, V>>,
     zero: NoInfer<V>,
     merge: (a: V, b: V) => V,
@@ -116,7 +120,7 @@ export class Aggregations {
    * @example
    * sc.parallelize([['a', 1], ['a', 2]]).reduceByKeyLocally((x, y) => x + y) // new Map([['a', 3]])
    */
-  reduceByKeyLocally<K, V>(this: RDD<Pair<K, V>>, merge: (a: V, b: V) => V): Map<K, V> {
+  reduceByKeyLocally<K, V extends Value>(this: RDD<Pair<K, V>>, merge: (a: V, b: V) => V): Map<K, V> {
     return this.reduceByKey(merge).collectAsMap();
   }
 

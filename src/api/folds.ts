@@ -1,5 +1,5 @@
 import { requireInteger } from '../base/arguments.ts';
-import type { Zero } from '../base/types.ts';
+import type { Value, Zero } from '../base/types.ts';
 import { MapPartitionsRDD } from '../rdd/map-partitions-rdd.ts';
 import * as operators from '../rdd/operators/actions.ts';
 import type { RDD } from '../rdd/rdd.ts';
@@ -13,7 +13,7 @@ export class Folds {
    * @example
    * sc.parallelize([2, 3, 4]).reduce((a, b) => a * b) // 24
    */
-  reduce<T>(this: RDD<T>, merge: (a: T, b: T) => T): T {
+  reduce<T extends Value>(this: RDD<T>, merge: (a: T, b: T) => T): T {
     const partials = this.context.runJob(this, operators.reduce(this.context.clean(merge)));
     if (partials.length === 0) throw emptyCollection();
     return partials.reduce((a, b) => merge(a, b));
@@ -27,7 +27,7 @@ export class Folds {
    * sc.parallelize([1, 2, 3], 2).fold(0, (a, b) => a + b) // 6
    * sc.parallelize([1, 2, 3], 2).fold(100, (a, b) => a + b) // 306
    */
-  fold<T>(this: RDD<T>, zero: NoInfer<T>, merge: (a: T, b: T) => T): T {
+  fold<T extends Value>(this: RDD<T>, zero: NoInfer<T>, merge: (a: T, b: T) => T): T {
     return aggregateWith(this, zero, merge, merge);
   }
 
@@ -49,7 +49,7 @@ export class Folds {
    * @example
    * sc.range(1, 101, 1, 10).treeReduce((a, b) => a + b) // 5050
    */
-  treeReduce<T>(this: RDD<T>, merge: (a: T, b: T) => T, depth = 2): T {
+  treeReduce<T extends Value>(this: RDD<T>, merge: (a: T, b: T) => T, depth = 2): T {
     const partials = new MapPartitionsRDD(this, operators.reduce(this.context.clean(merge)));
     return mergeInRounds(partials, merge, depth).reduce(merge);
   }
@@ -80,7 +80,12 @@ function aggregateWith<T, U>(rdd: RDD<T>, zero: U, add: (sum: U, element: T) => 
 }
 
 /** Adds rounds for as long as one saves the driver more merges than it costs. Each starts from `zero`, if given. */
-function mergeInRounds<U>(partials: RDD<U>, merge: (a: U, b: U) => U, depth: number, ...zero: U[]): RDD<U> {
+function mergeInRounds<U extends Value>(
+  partials: RDD<U>,
+  merge: (a: U, b: U) => U,
+  depth: number,
+  ...zero: U[]
+): RDD<U> {
   let merged = partials;
   let count = partials.getNumPartitions();
   const scale = Math.max(Math.ceil(count ** (1 / requireInteger('The depth', depth, 1))), 2);

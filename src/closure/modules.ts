@@ -1,7 +1,9 @@
 // A module's code is not shipped as text: the executor imports the module too. For that we must know which module
 // a value came from, so exports are noted as they are imported.
+
+import { readFileSync } from 'node:fs';
 import Module, { createRequire, isBuiltin } from 'node:module';
-import { join, sep } from 'node:path';
+import { dirname, join, sep } from 'node:path';
 import { isModuleNamespaceObject } from 'node:util/types';
 import { loadLibrary } from '../base/installation.ts';
 
@@ -22,6 +24,7 @@ type Exports = Record<string, unknown>;
 
 /** On a machine that cannot see the driver's disk: how to load the copy of each module that was sent, by its key. */
 export const shippedModules = new Map<string, () => unknown>();
+const IMPORT_STATEMENT = /^import (?!type )[^'"]*from ['"]([^'"]+)/gm;
 
 const noted = new WeakMap<object, ModuleExport>();
 const loaded = new Map<string, Exports>();
@@ -38,6 +41,10 @@ export async function importModule(specifier: string, directory: string): Promis
   if (!load && isOwnFile(specifier)) await enableTypeScriptImports();
   const exports = (load ? await load() : await importerIn(directory)(specifier)) as Exports;
   noteExports(exports, source);
+  // Functions in the user's own files use packages too, and nothing tells us when those are imported.
+  for (const each of isOwnFile(specifier) ? packagesImportedBy(source) : []) {
+    await importModule(each.specifier, each.directory).catch(() => {});
+  }
   return exports;
 }
 
@@ -119,6 +126,20 @@ function noteExports(exports: unknown, source: ModuleSource): void {
   const readsGetters = isModuleNamespaceObject(exports) || (exports as Exports).__esModule;
   for (const name of Object.keys(exports as Exports)) {
     if (readsGetters || !Object.getOwnPropertyDescriptor(exports, name)?.get) note((exports as Exports)[name], name);
+  }
+}
+
+function packagesImportedBy(ownFile: ModuleSource, seen = new Set<string>()): ModuleSource[] {
+  try {
+    const file = createRequire(join(ownFile.directory, 'tsshell.js')).resolve(ownFile.specifier);
+    if (seen.size === seen.add(file).size) return [];
+    return [...readFileSync(file, 'utf8').matchAll(IMPORT_STATEMENT)].flatMap(([, specifier]) => {
+      const source = { kind: 'import', specifier, directory: dirname(file) } as const;
+      return isOwnFile(specifier) ? packagesImportedBy(source, seen) : [source];
+    });
+  } catch {
+    // What is missed here travels as text.
+    return [];
   }
 }
 

@@ -73,7 +73,8 @@ class Packer {
     const prototype = Object.getPrototypeOf(value);
     const type = prototype?.constructor?.prototype === prototype ? prototype?.constructor : undefined;
     if (type === Object) return ['object', undefined, undefined, this.properties(value)];
-    if (!type) return ['object', undefined, this.refTo(prototype), this.properties(value)];
+    if (!type && !('next' in value && Symbol.iterator in value))
+      return ['object', undefined, this.refTo(prototype), this.properties(value)];
     const kind = BUILT_INS.find(({ holds }) => holds(value));
     if (ArrayBuffer.isView(value) || (kind && isBuiltInClass(type))) return this.packBuiltIn(value);
     const obstacle = !kind && !isOrdinary && whyNotCopyable(value);

@@ -113,10 +113,10 @@ export class Encoder {
   private writeOther(value: NonNullable<unknown>, depth: number): void {
     if (typeof value === 'function' || typeof value === 'symbol') throw notARecord(`holds ${preview(value)}`);
     const kind = BUILT_INS.findIndex(({ holds }) => holds(value));
-    const type = Object.getPrototypeOf(value)?.constructor;
+    const prototype = Object.getPrototypeOf(value);
     if (ArrayBuffer.isView(value)) this.writeBytes(value);
-    else if (type === undefined || type.name === 'Object') this.writeFields(value, depth);
-    else if (kind >= 0 && isBuiltInClass(type)) this.writeBuiltIn(kind, value, depth);
+    else if (!prototype || !Object.getPrototypeOf(prototype)) this.writeFields(value, depth);
+    else if (kind >= 0 && isBuiltInClass(prototype.constructor)) this.writeBuiltIn(kind, value, depth);
     else this.writeInstance(value, kind, depth);
   }
 

@@ -1,0 +1,108 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import fc from 'fast-check';
+import { KeyMap } from '../../src/base/key-map.ts';
+import { hashKey, keysEqual, spreadKey } from '../../src/base/keys.ts';
+import { compareValues } from '../../src/base/order.ts';
+import { AppendOnlyMap } from '../../src/shuffle/append-only-map.ts';
+import { sortOrder } from '../../src/shuffle/key-orders.ts';
+
+test('hash codes are those that Scala 2.13 gives', () => {
+  const recorded = [
+    ['hello', 99162322],
+    ['polygenelubricants', -2147483648],
+    [-7, -7],
+    [5e9, 705032705],
+    [5000000000n, 705032705],
+    [-5e9, 705032702],
+    [0.5, 1071644672],
+    [-1.1, 644349955],
+    [true, 1231],
+    [['a', 1], -1734940110],
+    [[0.5, 1.1], 2037088073],
+    [[5e9, -1], 1601466789],
+    [['a', [null, false], 2], -1649837555],
+    [[3], -1552715970],
+  ];
+  for (const [key, hash] of recorded) assert.equal(hashKey(key), hash, String(key));
+});
+
+test('keys compare by value, and equal keys hash alike', () => {
+  const equal = [
+    [
+      { a: 1, b: [2] },
+      { b: [2], a: 1 },
+    ],
+    [0, -0],
+    [[Number.NaN], [Number.NaN]],
+    [new Date(5), new Date(5)],
+    [2n ** 70n, 2n ** 70n],
+    [Buffer.from('a'), Uint8Array.of(97)],
+    [new Set([1, [2]]), new Set([[2], 1])],
+  ];
+  for (const [a, b] of equal)
+    assert.deepEqual([keysEqual(a, b), hashKey(a), spreadKey(a)], [true, hashKey(b), spreadKey(b)]);
+  const different = [
+    1,
+    '1',
+    1n,
+    [1],
+    ['1'],
+    { 0: 1 },
+    new Date(1),
+    true,
+    null,
+    undefined,
+    Uint8Array.of(1),
+    new Set([1]),
+    [],
+    {},
+  ];
+  for (const a of different) assert.equal(different.filter(b => keysEqual(a, b)).length, 1);
+});
+
+test('a KeyMap finds, replaces and deletes by value', () => {
+  const map = new KeyMap([
+    [['a', 1], 'x'],
+    [['a', 1], 'y'],
+  ]);
+  assert.deepEqual([map.size, map.get(['a', 1]), map.delete(['a', 1]), map.has(['a', 1])], [1, 'y', true, false]);
+  assert.equal(map.set(['a', 1], 'z').get(['a', 1]), 'z');
+});
+
+test('the table keeps keys apart whose hashes are the same', () => {
+  const seen = new Map();
+  const table = new AppendOnlyMap();
+  for (let n = 0; n < 300_000; n++) {
+    seen.set(spreadKey([n, n]), n);
+    assert.equal(table.indexOf([n, n]), n);
+  }
+  assert.ok(seen.size < 300_000, 'some hashes must collide for this to test anything');
+  assert.equal(table.indexOf([7, 7]), 7);
+});
+
+test('the radix sort gives the natural order, and keeps equal keys as they came', () => {
+  const text = fc
+    .array(fc.constantFrom('\0', 'a', 'b', '\xfd', '\xfe', '\xff', '\u0100', '\uffff'), { maxLength: 7 })
+    .map(units => units.join(''));
+  const simple = fc.oneof(
+    text,
+    fc.double(),
+    fc.integer({ min: -3, max: 3 }),
+    fc.bigInt(),
+    fc.date(),
+    fc.boolean(),
+    fc.uint8Array(),
+    fc.constantFrom(null, undefined, -0),
+  );
+  const key = fc.oneof(simple, text, fc.array(fc.oneof(simple, fc.array(simple, { maxLength: 2 })), { maxLength: 3 }));
+  fc.assert(
+    fc.property(fc.array(key, { maxLength: 600, size: 'max' }), fc.boolean(), (keys, ascending) => {
+      const batch = sortOrder(ascending).newBatch();
+      for (const each of keys) batch.add(each);
+      const expected = [...keys.keys()].sort((a, b) => (ascending ? 1 : -1) * compareValues(keys[a], keys[b]));
+      assert.deepEqual([...batch.sort()], expected);
+    }),
+    { seed: 2, numRuns: 60 },
+  );
+});
