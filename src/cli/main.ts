@@ -6,6 +6,7 @@ import { printValue } from '../shell/formats.ts';
 import { runPrompt } from '../shell/prompt/prompt.ts';
 import { type Flags, mainCommand } from './options.ts';
 import { fail, startContext, writeSynchronously } from './process.ts';
+import { runTourCommand, TOUR_COMMAND } from './tour.ts';
 
 /** The `tsshell` command. `args` are those after its name. */
 export function runCommandLine(args: readonly string[]): void {
@@ -14,6 +15,7 @@ export function runCommandLine(args: readonly string[]): void {
 }
 
 async function run(args: readonly string[]): Promise<void> {
+  if (args[0] === 'tour') return runTourCommand(args.slice(1));
   const command = mainCommand().parse(args, { from: 'user' });
   const flags = command.opts<Flags>();
   const hasProgram = flags.eval === undefined && flags.init === undefined && command.args.length > 0;
@@ -29,7 +31,7 @@ async function run(args: readonly string[]): Promise<void> {
   if (flags.eval === undefined && !hasProgram) {
     const alreadyRun = file && readProgram(file);
     if (alreadyRun) await evaluate(alreadyRun, file);
-    process.exit(await runPrompt(sc, { alreadyRun }));
+    process.exit(await runPrompt(sc, { alreadyRun, commands: { tour: TOUR_COMMAND } }));
   }
   process.on('uncaughtException', error => fail(error));
   if (flags.eval === undefined) await runProgram(command.args[0]);

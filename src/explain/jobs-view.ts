@@ -21,12 +21,13 @@ const TRAFFIC: [title: string, records: keyof TaskMetrics | undefined, bytes: ke
   ['Spilled', undefined, 'spilledBytes'],
 ];
 
-/** `.jobs` lists the latest jobs and opens the last, `.jobs 3` opens job 3, and `.jobs all` lists them all. */
+/** `.jobs` lists the latest jobs and opens the last, `.jobs 3` or `.jobs last` opens one, and `.jobs all` lists all. */
 export function jobsView({ jobs }: JobHistory, argument: string): string {
   const wanted = argument.trim();
   if (jobs.length === 0) return 'No job has run yet. An action, such as count(), starts one.';
   const last = jobs[jobs.length - 1];
   if (wanted === 'all') return jobTable(jobs);
+  if (wanted === 'last') return jobView(last);
   if (wanted === '') return sections(jobs.length > 1 && jobTable(jobs.slice(-LISTED_JOBS)), jobView(last));
   const job = jobs.find(({ id }) => String(id) === wanted);
   if (job) return jobView(job);

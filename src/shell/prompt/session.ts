@@ -51,6 +51,8 @@ export class Session {
   onResult: ((outcome: Outcome) => void | Promise<void>) | undefined;
   /** Hears of an Enter on an empty line. */
   onEmptyLine: (() => void | Promise<void>) | undefined;
+  /** Sees each entry first. If it returns true, the entry was meant for it and is not run. */
+  claim: ((text: string) => boolean | Promise<boolean>) | undefined;
   readonly output = new Output();
   readonly types = new TypeService();
   readonly journal = new Journal();
@@ -72,7 +74,7 @@ export class Session {
       if (this.isOver) return;
       await this.attempt(async () => {
         if (command) await command.run(argument ?? '', this);
-        else if (!isBlank(part)) await this.runCode(part);
+        else if (!isBlank(part) && !(await this.claim?.(part))) await this.runCode(part);
       });
     }
   }

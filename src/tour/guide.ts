@@ -1,0 +1,180 @@
+import { packageFile } from '../base/installation.ts';
+import { among } from '../shell/prompt/completion.ts';
+import { paint } from '../shell/prompt/output.ts';
+import type { Command, Outcome } from '../shell/prompt/prompt.ts';
+import { PROMPT } from '../shell/prompt/session.ts';
+import { findLesson, listLessons } from './contents.ts';
+import { definesAnswer } from './exercises.ts';
+import { answerOf, choicesOf, type Exercise, type Lesson, type Step } from './lessons.ts';
+import type { Presenter } from './presenter.ts';
+import type { Progress } from './progress.ts';
+import { renderCode } from './render.ts';
+
+interface Stop {
+  readonly lesson: Lesson;
+  readonly step: Step;
+}
+
+/** Leads a learner through the steps, at the prompt. It acts on an empty line, on a letter and on its commands. */
+export class Guide {
+  private readonly stops: Stop[];
+  /** The step, or `stops.length` at the end, and its latest page. */
+  private at = 0;
+  private page = 0;
+  private hasSolved = false;
+  private hasAskedBefore = false;
+
+  constructor(
+    private readonly presenter: Presenter,
+    private readonly progress: Progress,
+  ) {
+    this.stops = presenter.lessons.flatMap(lesson => lesson.steps.map(step => ({ lesson, step })));
+  }
+
+  get isFinished(): boolean {
+    return this.at === this.stops.length;
+  }
+
+  /** Starts at `lesson`, or else where the learner left off. */
+  start(lesson: Lesson | undefined): void {
+    const { presenter, progress, stops } = this;
+    const { session, words } = presenter;
+    const { place } = progress;
+    const saved = stops.findIndex(
+      ({ lesson, step }) => lesson.name === place?.lesson && lesson.steps[place.step] === step,
+    );
+    if (!lesson && saved > 0) presenter.say(words.resumed);
+    session.onEmptyLine = () => this.goOn();
+    session.onResult = outcome => this.hear(outcome);
+    session.claim = text => this.takeGuess(text);
+    for (const each of Object.entries(this.commands())) session.commands.set(...each);
+    // The welcome has the screen to itself until the first Enter.
+    this.at = lesson ? this.startOf(lesson) : Math.max(saved, 0);
+    this.page = -1;
+    this.setPrompt(words.prompts.next);
+  }
+
+  private get stop(): Stop | undefined {
+    return this.stops[this.at];
+  }
+
+  private get choices(): string[] {
+    const page = this.stop?.step.pages[this.page];
+    return page ? choicesOf(page) : [];
+  }
+
+  private get exercise(): Exercise | undefined {
+    return this.page >= 0 ? this.stop?.step.exercise : undefined;
+  }
+
+  private commands(): Record<string, Command> {
+    const { presenter, progress } = this;
+    const { words, lessons } = presenter;
+    const withExercise = (show: (exercise: Exercise) => void) => (): void =>
+      this.exercise ? show(this.exercise) : presenter.say(words.noExercise);
+    return {
+      next: { help: words.help.next, run: () => this.open(this.page < 0 ? this.at : this.at + 1) },
+      back: { help: words.help.back, run: () => (this.at > 0 ? this.open(this.at - 1) : presenter.say(words.atStart)) },
+      again: { help: words.help.again, run: () => this.open(this.at) },
+      lesson: {
+        usage: '[N]',
+        help: words.help.lesson,
+        run: name => {
+          if (name !== '') return this.open(this.startOf(findLesson(lessons, name, words)));
+          presenter.print(listLessons(lessons, progress.solved, this.stop?.lesson));
+          presenter.say(words.pickLesson);
+        },
+        complete: typed => among(lessons.map(({ name }) => name), typed),
+      },
+      hint: { help: words.help.hint, run: withExercise(({ hint }) => presenter.showText(hint)) },
+      solution: {
+        help: words.help.solution,
+        run: withExercise(({ solution }) => {
+          presenter.say(words.solution);
+          presenter.print(renderCode(solution));
+        }),
+      },
+    };
+  }
+
+  private startOf(lesson: Lesson): number {
+    return this.stops.findIndex(stop => stop.lesson === lesson);
+  }
+
+  private async goOn(guess?: string): Promise<void> {
+    const { presenter, stop } = this;
+    if (!stop || this.page < 0) return this.open(this.at);
+    if (this.page + 1 < stop.step.pages.length) return this.turnPage(stop.step, guess);
+    if (this.exercise && !this.hasSolved) return presenter.say(presenter.words.exercise);
+    return this.open(this.at + 1);
+  }
+
+  private async open(index: number): Promise<void> {
+    const { presenter, progress, stops } = this;
+    const before = this.page < 0 ? undefined : this.stop?.lesson;
+    this.at = Math.min(index, stops.length);
+    this.page = -1;
+    this.hasSolved = false;
+    const { stop } = this;
+    progress.place = stop && { lesson: stop.lesson.name, step: stop.lesson.steps.indexOf(stop.step) };
+    progress.save();
+    presenter.session.output.result('');
+    if (!stop) {
+      const { lessons, words } = presenter;
+      const solved = lessons.filter(({ name }) => progress.solved.has(name));
+      presenter.say(words.end(solved.length, lessons.length, packageFile('samples')));
+      return this.setPrompt(words.prompts.end);
+    }
+    if (stop.lesson !== before) presenter.showLessonTitle(stop.lesson);
+    presenter.showStepTitle(stop.lesson, stop.step);
+    await this.turnPage(stop.step);
+  }
+
+  private async turnPage(step: Step, guess?: string): Promise<void> {
+    const { presenter } = this;
+    const { words } = presenter;
+    const page = step.pages[this.page + 1];
+    // After a failure or a Ctrl-C the page stays unturned, since its text would speak of output that is not there.
+    if (!(await presenter.runCode(page))) return presenter.say(words.stepFailed);
+    this.page++;
+    if (guess) {
+      const isRight = guess === answerOf(page);
+      presenter.print(isRight ? paint.green(words.guessedRight(guess)) : paint.yellow(words.guessedWrong(guess)));
+    }
+    presenter.showText(page.text);
+
+    const isLast = this.page + 1 === step.pages.length;
+    if (this.choices.length > 0) {
+      if (!this.hasAskedBefore) presenter.say(words.guessing);
+      this.hasAskedBefore = true;
+      this.setPrompt(this.choices.join('/'));
+    } else if (isLast && step.exercise) {
+      presenter.say(words.exercise);
+      this.setPrompt(words.prompts.exercise);
+    } else this.setPrompt(isLast ? words.prompts.next : words.prompts.run);
+  }
+
+  /** While a question is open, a lone letter is a guess and not code. A Chinese keyboard may give it full width. */
+  private async takeGuess(text: string): Promise<boolean> {
+    const { choices, presenter } = this;
+    const letter = /^([A-Z])[.。]?$/.exec(text.trim().normalize('NFKC').toUpperCase())?.[1];
+    if (!letter || choices.length === 0) return false;
+    if (choices.includes(letter)) await this.goOn(letter);
+    else presenter.say(presenter.words.pickOne(choices.join('/')));
+    return true;
+  }
+
+  private async hear(outcome: Outcome): Promise<void> {
+    const { presenter, progress, exercise, stop } = this;
+    if (!stop || !exercise || !definesAnswer(outcome)) return;
+    if (!(await presenter.judge(exercise))) return presenter.say(presenter.words.tryAgain);
+    this.hasSolved = true;
+    progress.solved.add(stop.lesson.name);
+    progress.save();
+    this.setPrompt(presenter.words.prompts.next);
+  }
+
+  private setPrompt(label: string): void {
+    this.presenter.session.prompt = `[${label}] ${PROMPT}`;
+  }
+}

@@ -1,0 +1,57 @@
+// The measurements that the lessons take. They are globals in the tour, so the learner can take them too.
+import type { RDD, SparkContext } from '../api/index.ts';
+import { loadLibrary } from '../base/installation.ts';
+import { formatCount } from '../base/text.ts';
+
+const READINGS = 5;
+const BAR_WIDTH = 40;
+const MEBIBYTE = 2 ** 20;
+
+/**
+ * Has one task pull every element of `rdd`, and draws what its executor holds at even intervals on the way.
+ * Each reading follows a garbage collection, so it counts what is kept and not what is waiting to be freed.
+ */
+export function watchMemory(rdd: RDD<unknown>, fullScale: number): string {
+  const v8 = loadLibrary<typeof import('node:v8')>('node:v8');
+  const vm = loadLibrary<typeof import('node:vm')>('node:vm');
+  const [readings] = rdd.context.runJob(rdd.coalesce(1), elements => {
+    v8.setFlagsFromString('--expose-gc');
+    const gc = vm.runInNewContext('gc');
+    const taken: [count: number, bytes: number][] = [];
+    const read = (count: number): void => {
+      // The second collection waits for the first to finish freeing its buffers.
+      gc();
+      gc();
+      const { heapUsed, external } = process.memoryUsage();
+      taken.push([count, heapUsed + external]);
+    };
+    // The total is not known beforehand, so the interval doubles whenever there are too many readings.
+    let [count, interval] = [0, 1024];
+    for (const _ of elements) {
+      if (++count % interval !== 0) continue;
+      read(count);
+      if (taken.length < READINGS) continue;
+      interval *= 2;
+      taken.splice(0, Infinity, ...taken.filter(([at]) => at % interval === 0));
+    }
+    if (taken.at(-1)?.[0] !== count) read(count);
+    return taken;
+  });
+  const scale = Math.max(fullScale * MEBIBYTE, ...readings.map(([, bytes]) => bytes));
+  const rows = readings.map(([count, bytes]) => {
+    const bar = '█'.repeat(Math.ceil((BAR_WIDTH * bytes) / scale));
+    return `${formatCount(count).padStart(10)}  ${(bytes / MEBIBYTE).toFixed(1).padStart(6)} MiB ${bar}`;
+  });
+  return ['Lines read  Executor memory', ...rows].join('\n');
+}
+
+/** What the latest job's tasks wrote to shuffle files. */
+export function shuffleWritten({ history }: SparkContext): { records: number; bytes: number } {
+  const total = { records: 0, bytes: 0 };
+  for (const { metrics, succeeded } of history.jobs.at(-1)?.stages.flatMap(stage => stage.tasks) ?? []) {
+    if (!succeeded) continue;
+    total.records += metrics.shuffleRecordsWritten;
+    total.bytes += metrics.shuffleBytesWritten;
+  }
+  return total;
+}

@@ -1,0 +1,41 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { errorCode } from '../base/errors.ts';
+
+const HEADER = 'tsshell tour progress, format 1\n';
+
+/** Where the learner is, and which exercises are done. Lessons go by name, so it holds in every language. */
+export class Progress {
+  readonly file = join(homedir(), '.tsshell_tour');
+  place: { lesson: string; step: number } | undefined;
+  readonly solved = new Set<string>();
+  /** False if the file is another version's, or not ours at all. Such a file is left as it is. */
+  private mayWrite = true;
+
+  load(): this {
+    try {
+      const text = readFileSync(this.file, 'utf8');
+      this.mayWrite = text === '' || text.startsWith(HEADER);
+      if (!this.mayWrite) return this;
+      const { place, solved } = JSON.parse(text.slice(HEADER.length));
+      this.place = place;
+      for (const name of solved) this.solved.add(name);
+    } catch (error) {
+      // Damaged contents only mean a fresh start.
+      this.mayWrite = errorCode(error) === undefined || errorCode(error) === 'ENOENT';
+    }
+    return this;
+  }
+
+  /** Says whether it worked. The tour goes on either way. */
+  save(): boolean {
+    if (!this.mayWrite) return false;
+    try {
+      writeFileSync(this.file, `${HEADER}${JSON.stringify({ place: this.place, solved: [...this.solved] })}\n`);
+      return true;
+    } catch {
+      return false;
+    }
+  }
+}

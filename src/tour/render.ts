@@ -1,0 +1,75 @@
+// The lessons' Markdown, for a terminal.
+import { stripVTControlCharacters } from 'node:util';
+import type { MarkedToken, Token } from 'marked';
+import { highlight } from '../base/highlight.ts';
+import { loadLibrary } from '../base/installation.ts';
+import { textWidth } from '../base/table.ts';
+import { viewWidth } from '../explain/layout.ts';
+import { paint } from '../shell/prompt/output.ts';
+
+// Chinese has no spaces. A line may break beside any character, but not so that it strands a punctuation mark.
+const WIDE = '[\\u3001-\\u9fff\\uff01-\\uff5e]';
+const COLOURS = '(?:\\x1b\\[\\d+m)*';
+const BREAK = `(?:(?<= )|(?<=${WIDE})|(?=${WIDE}))(?<![（“《]${COLOURS})(?!${COLOURS}[ ，。、；：？！）”》])`;
+
+export function render(tokens: readonly Token[], width = viewWidth()): string {
+  return (tokens as MarkedToken[]).map(token => renderBlock(token, width)).join('\n\n');
+}
+
+export function renderMarkdown(markdown: string): string {
+  const tokens = loadLibrary<typeof import('marked')>('marked').lexer(markdown);
+  return render(tokens.filter(({ type }) => type !== 'space'));
+}
+
+export function renderCode(code: string): string {
+  return paint.level > 0 ? highlight(code) : code;
+}
+
+/** `── 2.1 The title ─────`, across the view. */
+export function renderHeading(title: string, line: string): string {
+  const start = wrap(`${line.repeat(2)} ${title.replaceAll('`', '')}`, viewWidth());
+  return paint.bold(`${start} ${line.repeat(Math.max(0, viewWidth() - widthOf(start) - 1))}`.trimEnd());
+}
+
+function renderBlock(token: MarkedToken, width: number): string {
+  switch (token.type) {
+    case 'code':
+      return (token.lang === 'ts' ? renderCode(token.text) : token.text).replace(/^(?=.)/gm, '    ');
+    case 'blockquote': {
+      const inner = token.tokens.filter(({ type }) => type !== 'space');
+      return render(inner, width - 2)
+        .replaceAll('\n\n', '\n')
+        .replace(/^/gm, `${paint.yellow('┃')} `);
+    }
+    case 'list':
+      return token.items
+        .map(({ text, tokens }) => {
+          const bullet = /^[A-Z]\. /.test(text) ? '  ' : '• ';
+          return bullet + render(tokens, width - 2).replaceAll('\n', '\n  ');
+        })
+        .join('\n');
+    default:
+      return wrap(renderInline(token), width);
+  }
+}
+
+function renderInline(token: MarkedToken): string {
+  if (token.type === 'codespan') return paint.level > 0 ? paint.cyan(token.text) : token.raw;
+  if (!('tokens' in token) || !token.tokens) return token.raw.replaceAll('\n', ' ');
+  const text = (token.tokens as MarkedToken[]).map(renderInline).join('');
+  return token.type === 'strong' ? paint.bold(text) : text;
+}
+
+function wrap(text: string, width: number): string {
+  const lines = [''];
+  for (const piece of text.split(new RegExp(BREAK))) {
+    const line = lines[lines.length - 1];
+    if (line !== '' && widthOf((line + piece).trimEnd()) > width) lines.push(piece);
+    else lines[lines.length - 1] += piece;
+  }
+  return lines.map(line => line.trimEnd()).join('\n');
+}
+
+function widthOf(text: string): number {
+  return textWidth(stripVTControlCharacters(text));
+}

@@ -1,0 +1,101 @@
+// What the tour itself says, between the lessons' own words. The longer texts are Markdown.
+
+export const LANGUAGES = ['en', 'zh'] as const;
+export type Language = (typeof LANGUAGES)[number];
+
+/** The first of these variables that is set decides, as it does for other programs' messages. */
+export function languageOf(env: NodeJS.ProcessEnv): Language {
+  return /^zh(?![a-z])/i.test(env.LC_ALL || env.LC_MESSAGES || env.LANG || '') ? 'zh' : 'en';
+}
+
+const en = {
+  welcome: `**How textFile works**, in eight short lessons. Everything you will see is real code, run as you watch.
+
+Press **Enter** to go on. This is also an ordinary prompt, so try your own code whenever you like. You are in a
+temporary folder, which is removed when you leave.
+
+\`.back\` and \`.next\` move by a step, \`.lesson\` lists the lessons, and \`.help\` shows the other commands.
+\`.exit\` leaves, and your place is kept.`,
+  ownFile: (name: string) => `Your text goes by the name \`${name}\` here. The lessons only read it.`,
+  resumed: 'You are back where you left off. To start over, type `.lesson 1`.',
+  lesson: (number: number, count: number, title: string) => `Lesson ${number} of ${count}: ${title}`,
+  prompts: { run: 'Enter: run', next: 'Enter: go on', exercise: 'exercise', end: 'the end' },
+  guessing: 'Type a letter and press Enter. Enter alone shows the answer.',
+  pickOne: (letters: string) => `Choose one of ${letters}, or just press Enter.`,
+  guessedRight: (letter: string) => `✓ You said ${letter}, and so it is.`,
+  guessedWrong: (letter: string) => `✗ You said ${letter}. Here is what happened.`,
+  needsKeys: '(This waits for keys, so it runs only on a terminal.)',
+  exercise: 'It is checked as soon as you define `answer`. `.hint` helps, `.solution` tells, and `.next` skips it.',
+  noExercise: 'This step has no exercise. Each lesson ends with one.',
+  solution: 'One way to do it. Type it in to see it checked, or go on with `.next`.',
+  solved: '✓ Correct.',
+  notYet: '✗ Not yet. This check failed:',
+  mismatch: (actual: string, expected: string) => `Got:      ${actual}\nExpected: ${expected}`,
+  tryAgain: 'Define `answer` again (the Up key brings your line back), or ask for a `.hint`.',
+  stepFailed: 'That was not meant to fail. `.again` starts this step afresh.',
+  atStart: 'This is the first step.',
+  noSuchLesson: (name: string) => `There is no lesson ${name}.`,
+  lessonsAre: (names: string) => `Give its number or its name: ${names}.`,
+  pickLesson: 'Go to one with its number, as in `.lesson 3`. ✓ marks a solved exercise.',
+  end: (solved: number, count: number, samples: string) =>
+    `**That is the whole tour.** You solved ${solved} of the ${count} exercises; \`.lesson\` shows which.
+
+Try \`explain()\` and \`trace()\` on a job of your own, or read the programs in \`${samples}\`. \`.exit\` leaves.`,
+  goodbye: (command: string) => `Your place is kept. To go on from here: \`${command}\``,
+  notSaved: (file: string) => `Your place cannot be kept in \`${file}\`.`,
+  help: {
+    next: 'Skip to the next step',
+    back: 'Go back one step',
+    again: 'Start this step again',
+    lesson: 'List the lessons, or go to one',
+    hint: 'Get a hint for the exercise',
+    solution: 'Show a solution to the exercise',
+  },
+};
+
+export type Words = typeof en;
+
+const zh: Words = {
+  welcome: `**textFile 是怎么工作的？** 我们用八节短课把它弄明白。屏幕上的每个结果都是当场运行出来的。
+
+按**回车**继续。这里同时也是普通的命令行，随时可以敲自己的代码试一试。当前目录是一个临时目录，退出时会删除。
+
+\`.back\` 回到上一步，\`.next\` 跳到下一步，\`.lesson\` 查看目录，\`.help\` 列出全部命令。用 \`.exit\` 退出，进度会自动保存。`,
+  ownFile: name => `你的文件在这里叫 \`${name}\`，课程只会读它，不会改它。`,
+  resumed: '已回到上次的位置。想从头开始，请输入 `.lesson 1`。',
+  lesson: (number, count, title) => `第 ${number} 课（共 ${count} 课）：${title}`,
+  prompts: { run: '回车运行', next: '回车继续', exercise: '练习', end: '已学完' },
+  guessing: '输入字母后回车；不想猜就直接回车。',
+  pickOne: letters => `请从 ${letters} 中选一个，或者直接回车。`,
+  guessedRight: letter => `✓ 你选了 ${letter}，猜对了。`,
+  guessedWrong: letter => `✗ 你选了 ${letter}，不对，来看看原因。`,
+  needsKeys: '（这段代码需要按键操作，只在终端里运行。）',
+  exercise: '定义好 `answer` 就会自动判题。`.hint` 看提示，`.solution` 看参考答案，`.next` 跳过。',
+  noExercise: '这一步没有练习，练习在每课的最后。',
+  solution: '下面是一种写法。可以敲一遍看看判题结果，也可以用 `.next` 继续。',
+  solved: '✓ 答对了。',
+  notYet: '✗ 还不对，这项检查没通过：',
+  mismatch: (actual, expected) => `实际结果：${actual}\n预期结果：${expected}`,
+  tryAgain: '重新定义 `answer` 即可再试（按 ↑ 调出刚才的输入），也可以用 `.hint` 看提示。',
+  stepFailed: '这里本不该出错。可以用 `.again` 重做这一步。',
+  atStart: '已经是第一步了。',
+  noSuchLesson: name => `没有 ${name} 这一课。`,
+  lessonsAre: names => `请给出序号或名称：${names}。`,
+  pickLesson: '输入序号即可跳转，例如 `.lesson 3`。✓ 表示练习已完成。',
+  end: (solved, count, samples) =>
+    `**全部课程到此结束。** ${count} 道练习你完成了 ${solved} 道，用 \`.lesson\` 可以查看。
+
+接下来不妨对自己的作业试试 \`explain()\` 和 \`trace()\`，或者读一读 \`${samples}\` 里的示例程序。用 \`.exit\` 退出。`,
+  goodbye: command => `进度已保存，下次运行 \`${command}\` 即可继续。`,
+  notSaved: file => `无法把进度保存到 \`${file}\`。`,
+  help: {
+    next: '跳到下一步',
+    back: '回到上一步',
+    again: '重做这一步',
+    lesson: '查看目录，或跳到某一课',
+    hint: '查看练习的提示',
+    solution: '查看练习的参考答案',
+  },
+};
+
+export const WORDS: Record<Language, Words> = { en, zh };
