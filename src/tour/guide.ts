@@ -82,9 +82,13 @@ export class Guide {
         run: name => {
           if (name !== '') return this.open(this.startOf(findLesson(lessons, name, words)));
           presenter.print(listLessons(lessons, progress.solved, this.stop?.lesson));
-          presenter.say(words.pickLesson);
+          return presenter.say(words.pickLesson);
         },
-        complete: typed => among(lessons.map(({ name }) => name), typed),
+        complete: typed =>
+          among(
+            lessons.map(({ name }) => name),
+            typed,
+          ),
       },
       hint: { help: words.help.hint, run: withExercise(({ hint }) => presenter.showText(hint)) },
       solution: {

@@ -63,7 +63,8 @@ export class Presenter {
     const { session, words } = this;
     const failure = await session.output.screen.suspend(() => checkAnswer(exercise, words));
     if (!failure) this.print(paint.green(words.solved));
-    else this.print([paint.red(words.notYet), renderCode(failure.code).replace(/^/gm, '    '), failure.reason].join('\n'));
+    else
+      this.print([paint.red(words.notYet), renderCode(failure.code).replace(/^/gm, '    '), failure.reason].join('\n'));
     return !failure;
   }
 }
