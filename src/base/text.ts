@@ -36,6 +36,11 @@ export function formatCount(count: number): string {
   return String(count).replace(/\B(?=(\d{3})+$)/g, ',');
 }
 
+/** "0–127": the first byte and the last. */
+export function formatByteRange(start: number, length: number): string {
+  return length === 0 ? 'none' : `${formatCount(start)}–${formatCount(start + length - 1)}`;
+}
+
 /** "1 file", "2,000 files". */
 export function plural(count: number, noun: string): string {
   return `${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`;

@@ -1,4 +1,4 @@
-import { formatBytes, formatCount, plural } from '../base/text.ts';
+import { formatByteRange, formatBytes, formatCount, plural } from '../base/text.ts';
 import { displayPath } from '../io/path.ts';
 import { SPLIT_SLOP } from '../io/splits.ts';
 import { boundaryView } from './boundary-view.ts';
@@ -77,10 +77,7 @@ function splitTable(splits: readonly SplitReport[], nameOf: NameOf): string {
   return table(splits, [
     ['Partition>', ({ partition }) => partition],
     ['File', ({ path }) => nameOf(path)],
-    [
-      'Bytes',
-      ({ start, length }) => (length === 0 ? 'none' : `${formatCount(start)}–${formatCount(start + length - 1)}`),
-    ],
+    ['Bytes', ({ start, length }) => formatByteRange(start, length)],
     ['Size>', ({ length }) => formatBytes(length)],
     ['Hosts', ({ hosts }) => hosts.join(', ') || undefined],
   ]);

@@ -38,7 +38,7 @@ test('the stages, the RDDs and the splits are drawn', async t => {
   const names = await page.locator('.rdd-box .name').allTextContents();
   assert.deepEqual(names.sort(), ['[0] reader', '[1] map', '[2] flatMap', '[3] map', '[4] reduceByKey']);
   assert.deepEqual(await page.locator('.stage > text').allTextContents(), ['Stage 0: 2 tasks', 'Stage 1: 2 tasks']);
-  assert.deepEqual(await page.locator('.split').allTextContents(), ['split 0: 0–128', 'split 1: 128–257']);
+  assert.deepEqual(await page.locator('.split').allTextContents(), ['split 0: 0–127', 'split 1: 128–256']);
   assert.equal(await page.locator('.shuffled').count(), 1);
 });
 
@@ -76,7 +76,7 @@ test('the mouse steps, scrubs and picks', async t => {
   await page.click('#scrub');
   assert.ok(Math.abs((await position(page)) - counts.events.length / 2) < 3);
   await page.getByText('split 1:').click();
-  assert.match(await page.textContent('#caption'), /open .*bytes 128 to 257/);
+  assert.match(await page.textContent('#caption'), /open .*bytes 128–256/);
   await page.locator('#log li', { hasText: 'element' }).first().click();
   assert.match(await page.textContent('#files'), /record at byte 160/);
   await page.getByText('[4] reduceByKey').click();

@@ -3,9 +3,11 @@ import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { stripVTControlCharacters } from 'node:util';
+import { publicMethods } from '../../src/base/source.ts';
+import { textWidth } from '../../src/base/table.ts';
 import { reportInput } from '../../src/explain/input-report.ts';
 import { inputView } from '../../src/explain/input-view.ts';
-import { sourceView } from '../../src/explain/source-view.ts';
+import { docView, sourceView } from '../../src/explain/source-view.ts';
 import { planSplits } from '../../src/io/splits.ts';
 import { testContext, withWarnings } from '../support/context.ts';
 import { folderWith } from '../support/input.ts';
@@ -76,4 +78,13 @@ test('colours change nothing else in the source', () => {
   const coloured = sourceView('RDD.iterator', true);
   assert.notEqual(coloured, sourceView('RDD.iterator', false));
   assert.equal(stripVTControlCharacters(coloured), sourceView('RDD.iterator', false));
+});
+
+test('the doc of every method fits 80 columns, and loses nothing of its signatures', () => {
+  const squeezed = text => text.replace(/\s/g, '');
+  for (const { fullName, signatures } of publicMethods()) {
+    const view = docView(fullName, false);
+    for (const line of view.split('\n')) assert.ok(textWidth(line) <= 80, `${fullName}: ${line}`);
+    assert.ok(squeezed(view).includes(squeezed(signatures.join(''))), fullName);
+  }
 });

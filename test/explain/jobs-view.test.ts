@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { TaskMetrics } from '../../src/base/metrics.ts';
+import { textWidth } from '../../src/base/table.ts';
 import { jobsView } from '../../src/explain/jobs-view.ts';
 import { JobHistory } from '../../src/scheduler/job-history.ts';
 import { testContext } from '../support/context.ts';
@@ -73,4 +74,15 @@ test('a real job shows what its tasks counted', () => {
   const view = jobsView(sc.history, '');
   assert.match(view, /Shuffle out: 5,000 records/);
   assert.match(view, /Skew: task 2 read 4,998 records/);
+});
+
+test('thousands of tasks and odd file names fit 80 columns, and cannot move the cursor', () => {
+  const jobs = new JobHistory();
+  const callSite = { method: 'count', location: `\x1b[2J\x9b\r${'很长的名字'.repeat(12)}.ts:1` };
+  const everything = Object.fromEntries(Object.keys(new TaskMetrics()).map(name => [name, 123_456_789]));
+  const tasks = Array.from({ length: 5000 }, (_, partition) => task(partition, 10, everything));
+  jobs.addJob(callSite).stages.push({ id: 0, callSite, numTasks: 5000, succeeded: 5000, tasks });
+  const lines = `${jobsView(jobs, 'all')}\n${jobsView(jobs, '')}`.split('\n');
+  assert.ok(lines.includes('13 of 5,000 rows are shown.'));
+  for (const line of lines) assert.ok(textWidth(line) <= 80 && !/\p{Cc}/u.test(line), line);
 });

@@ -24,6 +24,7 @@ function steady(text, folder) {
     .replaceAll(folder, '$DIR')
     .replace(/(src\/\S+\.ts):\d+/g, '$1:N')
     .replace(/^ *\d+ │/gm, 'N │')
+    .replace(/^ + │/gm, '  │')
     .replace(/ck\/\w+\//g, 'ck/ID/');
 }
 
@@ -39,7 +40,7 @@ describe('transcripts', { concurrency: 2 }, () => {
       else assert.equal(actual, expected);
 
       assert.doesNotMatch(actual.replaceAll('\n', ''), /[\p{Cc}\u202e]/u);
-      if (!name.startsWith('explain')) return;
+      if (!/^(explain|source)/.test(name)) return;
       for (const line of actual.split('\n'))
         assert.ok(/^(ts>|Warning:|Error:) /.test(line) || textWidth(line) <= 80, line);
     });

@@ -154,3 +154,13 @@ test('it says where the trail ends short of a file', () => {
   saved.count();
   assertWhy(saved.union(file('cities.txt')), line => line.startsWith('ann'), [2], /checkpoint cut the lineage at map/);
 });
+
+test('the limit counts lines, however many elements each has made', () => {
+  const lines = file('numbers.txt', 1);
+  const tripled = lines.flatMap(line => [line, line, line]);
+  for (const rdd of [lines, tripled, lines.glom(), lines.cartesian(sc.range(3)), sc.range(3).cartesian(lines)]) {
+    const { value, warnings } = withWarnings(() => rdd.why(() => true, { limit: 3 }).map(({ line }) => line));
+    assert.deepEqual(value, [1, 2, 3]);
+    assert.match(warnings.join(), /limit of 3 lines/);
+  }
+});

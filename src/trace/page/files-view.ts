@@ -47,7 +47,7 @@ export class FilesView {
 
     const bar = html('div', { class: 'bar' });
     for (const split of splits) {
-      const range = `${bytes(split.start)}–${bytes(split.start + split.length)}`;
+      const range = split.length === 0 ? 'empty' : `${bytes(split.start)}–${bytes(split.start + split.length - 1)}`;
       const words = split.partition === undefined ? range : `split ${split.partition}: ${range}`;
       const piece = html('div', { class: isRead(split) ? 'split reading' : 'split', title: words }, words);
       Object.assign(piece.style, { left: percent(split.start), width: percent(split.length) });

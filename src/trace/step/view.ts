@@ -1,7 +1,7 @@
 // One pause as lines of text: what happened, the element, the file, the lineage beside the stack, and our source.
 import { highlight } from '../../base/highlight.ts';
 import { textWidth, truncateText } from '../../base/table.ts';
-import { formatCount, printable } from '../../base/text.ts';
+import { formatByteRange, formatCount, printable } from '../../base/text.ts';
 import { type FilePosition, shortName, type TracedRDD } from '../events.ts';
 import { colourOf, type Paint } from '../paint.ts';
 import { KEY_HELP, KEY_SUMMARY, type Moment } from './moves.ts';
@@ -69,7 +69,7 @@ function describePosition(
     if (offset !== undefined && at === cell(offset)) return paint.green('●');
     return at >= cell(start) && at <= cell(start + length - 1) ? paint.yellow('━') : paint.dim('─');
   });
-  const split = `split ${formatCount(start)}–${formatCount(start + length)}`;
+  const split = `split ${formatByteRange(start, length)}`;
   const where = offset === undefined ? split : `byte ${formatCount(offset)}, ${split}`;
   const name = printable(path);
   const fits = textWidth(name) <= width - BAR_WIDTH - where.length - 4;

@@ -1,5 +1,5 @@
 import type { PullIterator } from '../../base/iterators.ts';
-import { formatBytes, formatCount, plural } from '../../base/text.ts';
+import { formatByteRange, formatBytes, plural } from '../../base/text.ts';
 import type { TaskEnvironment } from '../../rdd/task-environment.ts';
 import { type BlockId, type BlockStore, blockName } from '../../storage/block-store.ts';
 import type { StorageLevel } from '../../storage/storage-level.ts';
@@ -19,7 +19,7 @@ export function observeEnvironment(
     openInput(format, split, conf) {
       const position = positionOf(split);
       const station = recorder.current;
-      const range = `bytes ${formatCount(split.start)} to ${formatCount(split.start + split.length)}`;
+      const range = `bytes ${formatByteRange(split.start, split.length)}`;
       recorder.split = position;
       recorder.record('open', { position, detail: `${position.path}, ${range}` });
       const reader = env.openInput(format, split, conf);

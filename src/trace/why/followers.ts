@@ -64,6 +64,7 @@ export class DeadEnd<T> extends Follower<T> {
 /** Follows the records of one split. */
 export class FileFollower extends Follower<[unknown, unknown]> {
   private ordinal = 0;
+  private linesGiven = 0;
   // Held apart from the pair, which the user's function may change.
   private key: unknown;
   private value: unknown;
@@ -73,6 +74,7 @@ export class FileFollower extends Follower<[unknown, unknown]> {
     rddId: number,
     replay: Replay,
     private readonly partition: number,
+    private readonly limit: number,
   ) {
     super(source, rddId, replay);
   }
@@ -90,6 +92,8 @@ export class FileFollower extends Follower<[unknown, unknown]> {
   }
 
   protected override findClues(): LineClue[] {
+    // Lines come in input order, so all after these are past the limit. One more than it shows that it was reached.
+    if (this.linesGiven++ > this.limit) return [];
     const { rddId, partition, ordinal, key, value } = this;
     const [position] = (this.source.origins() ?? []) as InputOrigin[];
     const text = typeof value === 'string' ? value : undefined;

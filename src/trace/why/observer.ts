@@ -49,7 +49,8 @@ export class WhyObserver implements TaskObserver {
       RDD.prototype.iterator.call(receiver, split, task) as PullIterator<never>;
     if (rdd.isCheckpointedAndMaterialized)
       return (split, task) => new DeadEnd(open(split, task), id, replay, 'checkpoint');
-    if (rdd instanceof HadoopRDD) return (split, task) => new FileFollower(open(split, task), id, replay, split.index);
+    if (rdd instanceof HadoopRDD)
+      return (split, task) => new FileFollower(open(split, task), id, replay, split.index, this.limit);
     if (rdd.dependencies.length === 0) return (split, task) => new DeadEnd(open(split, task), id, replay);
     const link = keyedLink(rdd);
     if (link) return (split, task) => new KeyFollower(open(split, task), id, replay, link);
