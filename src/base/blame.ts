@@ -27,6 +27,12 @@ export function blameConsumer(error: unknown, source: { origins(): unknown }, va
   return blame(error, { origins: () => source.origins() }, { value });
 }
 
+/** As `blame`, for a function that returns an iterator. A generator throws later, but for the same element. */
+export function blameExpansion(error: unknown, culprit: object, value: unknown): unknown {
+  if (!latest?.owner && !latest?.element) latest = undefined;
+  return blame(error, culprit, { value });
+}
+
 /** Builds an iterator for whose errors `owner` answers, whether they come now or when it is pulled. */
 export function blamedOn<Elements extends object>(owner: object, build: () => Elements): Elements {
   try {

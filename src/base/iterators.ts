@@ -1,4 +1,4 @@
-import { blame } from './blame.ts';
+import { blame, blameExpansion } from './blame.ts';
 import { UserError } from './errors.ts';
 import { preview } from './text.ts';
 import type { Value } from './types.ts';
@@ -219,7 +219,7 @@ class FlatMapIterator<T, U> extends ElementwiseIterator<T, U> {
         const element = this.expansion.pull();
         if (element !== END) return element;
       } catch (error) {
-        throw blame(error, this, { value: this.value });
+        throw blameExpansion(error, this, this.value);
       }
       const value = parent.pull();
       if (value === END) return END;

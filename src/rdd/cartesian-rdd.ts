@@ -1,5 +1,6 @@
 import { requirePartitionCount } from '../base/arguments.ts';
-import { type PullIterator, pullWith } from '../base/iterators.ts';
+import { blamedOn } from '../base/blame.ts';
+import { lazily, type PullIterator, pullWith } from '../base/iterators.ts';
 import { travelsByName } from '../serializer/registry.ts';
 import { MappedDependency } from './dependency.ts';
 import { type Partition, RDD } from './rdd.ts';
@@ -33,7 +34,8 @@ export class CartesianRDD<A, B> extends RDD<[A, B]> {
     let rights: PullIterator<B>;
     const pairs = lefts.flatMap(a => {
       rights = this.parentAt<B>(1).iterator(right, task);
-      return rights.map(b => [a, b]);
+      // If the right side cannot be read, `a` is not to blame.
+      return blamedOn(this.parentAt(1), () => lazily(() => rights)).map(b => [a, b]);
     });
     return pullWith(
       () => pairs.pull(),
