@@ -75,9 +75,11 @@ test('an error names no line of a file that has changed since it was listed', ()
 });
 
 test('colours change nothing else in the source', () => {
-  const coloured = sourceView('RDD.iterator', true);
-  assert.notEqual(coloured, sourceView('RDD.iterator', false));
-  assert.equal(stripVTControlCharacters(coloured), sourceView('RDD.iterator', false));
+  for (const name of ['RDD.iterator', 'RDD.why']) {
+    const coloured = sourceView(name, true);
+    assert.notEqual(coloured, sourceView(name, false));
+    assert.equal(stripVTControlCharacters(coloured), sourceView(name, false));
+  }
 });
 
 test('the doc of every method fits 80 columns, and loses nothing of its signatures', () => {
