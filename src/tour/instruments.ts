@@ -12,6 +12,7 @@ const MEBIBYTE = 2 ** 20;
  * Each reading follows a garbage collection, so it counts what is kept and not what is waiting to be freed.
  */
 export function watchMemory(rdd: RDD<unknown>, fullScale: number): string {
+  // The function below travels to an executor. Node's own modules can go with it, and tsshell's cannot.
   const v8 = loadLibrary<typeof import('node:v8')>('node:v8');
   const vm = loadLibrary<typeof import('node:vm')>('node:vm');
   const [readings] = rdd.context.runJob(rdd.coalesce(1), elements => {

@@ -1,4 +1,4 @@
-// A lesson is a Markdown file under docs/tour. Its README says which parts of it mean something to the tour.
+// A lesson is a Markdown file under docs/tour. docs/tour.md says which parts of it mean something to the tour.
 import { readdirSync, readFileSync } from 'node:fs';
 import type { Token, Tokens } from 'marked';
 import { loadLibrary, packageFile } from '../base/installation.ts';

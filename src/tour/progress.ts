@@ -7,11 +7,12 @@ const HEADER = 'tsshell tour progress, format 1\n';
 
 /** Where the learner is, and which exercises are done. Lessons go by name, so it holds in every language. */
 export class Progress {
-  readonly file = join(homedir(), '.tsshell_tour');
   place: { lesson: string; step: number } | undefined;
   readonly solved = new Set<string>();
   /** False if the file is another version's, or not ours at all. Such a file is left as it is. */
   private mayWrite = true;
+
+  constructor(readonly file = join(homedir(), '.tsshell_tour')) {}
 
   load(): this {
     try {

@@ -15,7 +15,7 @@ Press **Enter** to go on. This is also an ordinary prompt, so try your own code 
 temporary folder, which is removed when you leave.
 
 \`.back\` and \`.next\` move by a step, \`.lesson\` lists the lessons, and \`.help\` shows the other commands.
-\`.exit\` leaves, and your place is kept.`,
+\`.exit\` leaves, and your place is kept. 中文版：\`tsshell tour --lang zh\``,
   ownFile: (name: string) => `Your text goes by the name \`${name}\` here. The lessons only read it.`,
   resumed: 'You are back where you left off. To start over, type `.lesson 1`.',
   lesson: (number: number, count: number, title: string) => `Lesson ${number} of ${count}: ${title}`,

@@ -41,7 +41,7 @@ export const BUILT_IN_COMMANDS: Record<string, Command> = {
     complete: completeDefinition,
   },
   jobs: {
-    usage: '[ID|all]',
+    usage: '[ID|last|all]',
     help: 'Show the jobs so far, with their stages and tasks',
     run: (argument, { sc, output }) => output.result(jobsView(sc.history, argument)),
   },
