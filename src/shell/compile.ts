@@ -21,10 +21,10 @@ export interface Compiled {
 }
 
 /** Input for the prompt or `-e`. Its declarations become `var`s, so that later input sees them and can redefine them. */
-export function compile(code: string, filename: string): Compiled {
+export function compile(code: string, filename: string, importMeta = IMPORT_META): Compiled {
   const { js, tree } = parseInput(code, filename);
   const edits = new Edits(js);
-  const isAsync = rewriteModuleSyntax(tree, edits, '');
+  const isAsync = rewriteModuleSyntax(tree, edits, '', importMeta);
   const statements = tree.body.map(withoutExport).filter(({ type }) => type !== 'EmptyStatement');
   const names = [...new Set(statements.flatMap(declaredNames))];
   const last = statements.at(-1);
@@ -51,7 +51,7 @@ export function compile(code: string, filename: string): Compiled {
 export function compileProgram(code: string, filename: string): string {
   const { js, tree } = parseTypeScript(code, filename);
   const edits = new Edits(js);
-  rewriteModuleSyntax(tree, edits, 'const ');
+  rewriteModuleSyntax(tree, edits, 'const ', IMPORT_META);
   return edits.apply();
 }
 
@@ -90,7 +90,7 @@ class Edits {
 }
 
 /** Imports become calls, and `export` is dropped. Returns whether the top level awaits anything. */
-function rewriteModuleSyntax(tree: Program, edits: Edits, keyword: string): boolean {
+function rewriteModuleSyntax(tree: Program, edits: Edits, keyword: string, importMeta: string): boolean {
   let awaits = false;
   recursive<{ inFunction: boolean }>(
     tree,
@@ -116,7 +116,7 @@ function rewriteModuleSyntax(tree: Program, edits: Edits, keyword: string): bool
         walk(node.source, state);
       },
       MetaProperty(node) {
-        if (node.meta.name === 'import') edits.replace(node.start, node.end, IMPORT_META);
+        if (node.meta.name === 'import') edits.replace(node.start, node.end, importMeta);
       },
     },
   );

@@ -1,5 +1,5 @@
 import { readFileSync, realpathSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { dirname, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { runInThisContext } from 'node:vm';
 import { importModule, requireFrom } from '../closure/modules.ts';
@@ -20,7 +20,9 @@ export interface Evaluation {
 
 /** Runs TypeScript in the global scope. Ctrl-C ends it with an error, and once `signal` aborts no statement starts. */
 export async function evaluate(code: string, filename = CONSOLE, signal?: AbortSignal): Promise<Evaluation> {
-  const { js, isAsync, names, hasValue } = compile(code, filename);
+  // A file that `-i` or `.load` runs has no scope of its own, so its `import.meta` is written into it.
+  const importMeta = filename === CONSOLE ? IMPORT_META : `Object(${JSON.stringify(metaOf(resolve(filename)))})`;
+  const { js, isAsync, names, hasValue } = compile(code, filename, importMeta);
   // Some of Node's globals, such as `crypto`, would ignore an assignment.
   for (const name of names) if (name in globalThis) defineGlobal(name, Reflect.get(globalThis, name));
   const result = runInThisContext(js, { filename, breakOnSigint: true, displayErrors: false });
@@ -54,7 +56,7 @@ export async function runProgram(file: string): Promise<void> {
   const module = { exports: {} };
   const scope = {
     [IMPORT]: (specifier: string) => importModule(specifier, directory),
-    [IMPORT_META]: { url: pathToFileURL(filename).href, filename, dirname: directory, main: true },
+    [IMPORT_META]: { ...metaOf(filename), main: true },
     require: Object.assign(requireFrom(directory), { main: module }),
     module,
     exports: module.exports,
@@ -65,4 +67,8 @@ export async function runProgram(file: string): Promise<void> {
   // The inner function lets the program declare these names for itself.
   const js = `(${Object.keys(scope)}) => (async () => {${strictness}${compileProgram(code, file)}\n})()`;
   await runInThisContext(js, { filename, displayErrors: false })(...Object.values(scope));
+}
+
+function metaOf(filename: string): { url: string; filename: string; dirname: string } {
+  return { url: pathToFileURL(filename).href, filename, dirname: dirname(filename) };
 }

@@ -29,6 +29,11 @@ test('word count reads its own data, or the path given', () => {
   assert.deepEqual(run('word-count.ts', '*.txt'), ['2 b', '1 a']);
 });
 
+test('a sample finds its data under -i too', () => {
+  const { stdout } = tsshell(['-i', join(SAMPLES, 'word-count.ts')], { cwd, input: 'counts.lookup("river")' });
+  assert.match(stdout, /\n\[ 2 \]\n$/);
+});
+
 test('log analysis finds the top pages and the sessions', () => {
   assert.deepEqual(run('log-analysis.ts'), [
     ...['Top pages', '  6 /home', '  4 /tea', '  3 /cart'],
