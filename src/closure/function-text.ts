@@ -24,6 +24,9 @@ export interface FunctionText {
   readonly obstacle?: string;
 }
 
+/** Stands for a class's parent. V8 keeps no variable that only `extends` has used. */
+export const SUPERCLASS = '$superclass';
+
 const CONSTANTS = new Set(['undefined', 'NaN', 'Infinity', 'arguments']);
 const MAX_REMEMBERED = 2000;
 const remembered = new Map<string, FunctionText>();
@@ -42,7 +45,7 @@ function read(source: string): FunctionText {
     const tree = tryToParse(code);
     if (!tree) continue;
     const { expression } = (tree as { body: AnyNode[] }).body[0] as { expression: Expression };
-    const cut = expression.type === 'ClassExpression' ? withoutStaticInitialisers(expression, code) : code;
+    const cut = expression.type === 'ClassExpression' ? withoutWhatHasRun(expression, code) : code;
     return { code: cut, isMethod, ...findUses(cut === code ? tree : (tryToParse(cut) as AnyNode)) };
   }
   const obstacle = /\bimport\.meta\b/.test(source)
@@ -59,14 +62,16 @@ function tryToParse(code: string): AnyNode | undefined {
   }
 }
 
-/** They have run on the driver, and their results travel as the class's properties. */
-function withoutStaticInitialisers({ body }: Class, code: string): string {
-  return body.body.reduceRight((text, member) => {
+/** Static initialisers and the expression after `extends` have run on the driver. What they gave travels instead. */
+function withoutWhatHasRun({ body, superClass }: Class, code: string): string {
+  const cut = body.body.reduceRight((text, member) => {
     const isCut =
       member.type === 'StaticBlock' ||
       (member.type === 'PropertyDefinition' && member.static && member.key.type !== 'PrivateIdentifier');
     return isCut ? `${text.slice(0, member.start)};${text.slice(member.end)}` : text;
   }, code);
+  if (!superClass || superClass.type === 'Literal') return cut;
+  return `${cut.slice(0, superClass.start)}${SUPERCLASS}${cut.slice(superClass.end)}`;
 }
 
 function findUses(tree: AnyNode): Pick<FunctionText, 'uses' | 'obstacle'> {

@@ -2,7 +2,7 @@ import { isModuleNamespaceObject } from 'node:util/types';
 import { UserError } from '../base/errors.ts';
 import { log } from '../base/log.ts';
 import { isBuiltInGlobal, pathOfBuiltIn } from './built-ins.ts';
-import type { Use } from './function-text.ts';
+import { SUPERCLASS, type Use } from './function-text.ts';
 import { scopesOf } from './inspector.ts';
 import { findExport } from './modules.ts';
 
@@ -21,17 +21,11 @@ export function outerVariables(f: object, uses: readonly Use[], op: string): Map
   }
   const scopes = uses.length > 0 ? scopesOf(f) : [];
   for (const name of new Set(uses.map(use => use.name))) {
+    if (name === SUPERCLASS) variables.set(name, Object.getPrototypeOf(f));
     const scope = scopes.find(each => Object.hasOwn(each, name));
     if (!scope || (scope === globalThis && isBuiltInGlobal(name))) continue;
-    variables.set(
-      name,
-      usedPart(
-        scope[name],
-        uses.filter(use => use.name === name),
-        0,
-        op,
-      ),
-    );
+    const usesOfName = uses.filter(use => use.name === name);
+    variables.set(name, usedPart(scope[name], usesOfName, 0, op));
   }
   return variables;
 }

@@ -108,6 +108,9 @@ class Packer {
       noteLoadedModules();
       const shared = findExport(f) && this.packShared(f);
       if (shared) return shared;
+      // Many of Node's own functions are written in JavaScript.
+      const path = pathOfBuiltIn(f);
+      if (path) return ['global', path];
     }
     if (!text) {
       const parts = boundPartsOf(f);

@@ -60,7 +60,7 @@ function describeFrame(frame: string): string[] {
 }
 
 function explainFullDisk(error: unknown): unknown {
-  if (errorCode(error) !== 'ENOSPC' && errorCode(error) !== 'EDQUOT') return error;
+  if (!['ENOSPC', 'EDQUOT', 'EFBIG'].includes(errorCode(error) as string)) return error;
   return new UserError('DISK_FULL', 'There is no space left on the disk.', {
     hint: 'Shuffles, spills and cached blocks go to the scratch folder. Free some space, or move it with --conf spark.local.dir=DIR.',
   });

@@ -65,8 +65,8 @@ export async function runProgram(file: string): Promise<void> {
   };
   const strictness = /\.c?js$/.test(filename) ? '' : "'use strict';";
   // The inner function lets the program declare these names for itself.
-  const js = `(${Object.keys(scope)}) => (async () => {${strictness}${compileProgram(code, file)}\n})()`;
-  await runInThisContext(js, { filename, displayErrors: false })(...Object.values(scope));
+  const js = `(${Object.keys(scope)}) => async () => {${strictness}${compileProgram(code, file)}\n}`;
+  await runInThisContext(js, { filename, displayErrors: false })(...Object.values(scope))();
 }
 
 function metaOf(filename: string): { url: string; filename: string; dirname: string } {
