@@ -11,20 +11,19 @@ import { endOrphan } from './orphan.ts';
 import { CHANNEL_FD, type ExecutorSetup, type StageMessage, type TaskEnded, type TaskMessage } from './protocol.ts';
 import { sendResults } from './results.ts';
 import { runTask } from './run-task.ts';
+import { followDriverTo, serve } from './serve.ts';
 import { redirectOutput } from './task-output.ts';
 
 /** The life of a local executor process: it does what the driver says, one message at a time. */
-export async function runExecutor(): Promise<never> {
+export function runExecutor(): Promise<never> {
   let setup: ExecutorSetup | undefined;
   const driver = new DriverChannel(CHANNEL_FD, () => endOrphan(setup?.scratch));
   setup = driver.receive() as ExecutorSetup;
   const env = new LocalEnvironment(setup, driver, startWatchdog(setup.scratch));
   redirectOutput(output => driver.send(output));
-  // What a task leaves behind for the event loop must not take the executor, and its cache, down.
-  process.on('uncaughtException', () => {});
 
   let stage: StageMessage | undefined;
-  for (;;) {
+  return serve(async () => {
     const message = driver.receive();
     switch (message.type) {
       case 'stage':
@@ -33,8 +32,6 @@ export async function runExecutor(): Promise<never> {
         break;
       case 'task':
         report(launch(message, stage as StageMessage, env, driver), driver);
-        // Lets the ticks that the task queued run, or they would pile up.
-        await new Promise(setImmediate);
         break;
       case 'shareBlocks':
         for (const block of message.blocks) env.blocks.share(block);
@@ -47,7 +44,7 @@ export async function runExecutor(): Promise<never> {
         env.broadcasts.delete(message.broadcastId);
         break;
     }
-  }
+  });
 }
 
 function startWatchdog(scratch: string): Int32Array {
@@ -60,7 +57,7 @@ function startWatchdog(scratch: string): Int32Array {
 /** Makes this process look to the user's functions as the driver does now. */
 async function prepare({ definitions, logLevel, cwd, variables }: StageMessage): Promise<void> {
   log.level = logLevel;
-  if (process.cwd() !== cwd) process.chdir(cwd);
+  followDriverTo(cwd);
   Object.assign(process.env, variables);
   if (definitions) await adoptDefinitions(definitions);
 }

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, readdirSync, statSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { packageFile } from '../../src/base/installation.ts';
@@ -85,4 +85,20 @@ test('thousands of partitions need few descriptors', () => {
     encoding: 'utf8',
   });
   assert.equal(output, '3000\n');
+});
+
+test('tasks follow the driver to another folder, also when the one that they were in is gone', () => {
+  const sc = testContext({}, 'local');
+  const [home, first, second] = [process.cwd(), temporaryFolder(), temporaryFolder()];
+  const namesInTask = () => sc.runJob(sc.range(0, 1, 1, 1), () => readdirSync('.'))[0];
+  writeFileSync(join(second, 'here'), '');
+  try {
+    process.chdir(first);
+    assert.deepEqual(namesInTask(), []);
+    process.chdir(second);
+    rmSync(first, { recursive: true });
+    assert.deepEqual(namesInTask(), ['here']);
+  } finally {
+    process.chdir(home);
+  }
 });

@@ -124,7 +124,7 @@ describe('the prompt on a terminal', () => {
     for (const line of [
       'sc.range(1).foreach(() => { console.log("go" + "ing"); while (true) {} })',
       'console.log("go" + "ing"); while (true) {}',
-      'await null; console.log("go" + "ing"); while (true) {}',
+      'await null; { console.log("go" + "ing"); while (true) {} }',
       'setTimeout(console.log, 0, "go" + "ing"); await new Promise(done => setTimeout(done, 1e6)); kept = 0',
     ]) {
       terminal.type(line + enter);

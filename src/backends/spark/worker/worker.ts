@@ -10,6 +10,7 @@ import { redact } from '../../../base/secrets.ts';
 import { adoptDefinitions } from '../../../closure/definitions.ts';
 import { sendResults } from '../../../executor/results.ts';
 import { runTask, type TaskOutcome } from '../../../executor/run-task.ts';
+import { followDriverTo, serve } from '../../../executor/serve.ts';
 import { redirectOutput } from '../../../executor/task-output.ts';
 import { LENDER_KEY, lenders } from '../../../io/file-systems.ts';
 import type { TaskIdentity } from '../../../rdd/task-context.ts';
@@ -30,17 +31,11 @@ type TaskMessage = [
 ];
 
 /** The life of a Node process beside one of Spark's executors: it runs the tasks that it is given, one at a time. */
-export async function runSparkWorker(): Promise<never> {
+export function runSparkWorker(): Promise<never> {
   const [scratch, executorId] = process.argv.slice(2);
   const worker = new SparkWorker(scratch, executorId);
   new Worker(threadFile('spark-watchdog'), { execArgv: [], env: {}, stdout: true, stderr: true });
-  // What a task leaves behind for the event loop must not take the worker down.
-  process.on('uncaughtException', () => {});
-  for (;;) {
-    await worker.runNextTask();
-    // Lets the ticks that the task queued run, or they would pile up.
-    await new Promise(setImmediate);
-  }
+  return serve(() => worker.runNextTask());
 }
 
 class SparkWorker {
@@ -86,7 +81,7 @@ class SparkWorker {
   private enter(job: JobSurroundings): void {
     this.job = job;
     log.level = job.logLevel;
-    if (existsSync(job.cwd)) process.chdir(job.cwd);
+    followDriverTo(job.cwd);
     Object.assign(process.env, job.variables);
     const lenderId = job.conf[`spark.hadoop.${LENDER_KEY}`];
     lenders.set(lenderId, conf => new HadoopFileSystem(args => this.line.call('file', ...args), conf));
