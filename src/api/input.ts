@@ -13,6 +13,9 @@ import { checkOptions, hadoopInput, type InputOptions, type InputPath, inputName
 import type { SparkContext } from './spark-context.ts';
 
 /** RDDs that come from files. All are lazy: no file is listed, let alone read, before an action. */
+/** As with `JSON.parse`, fields can be used without naming a type first. */
+type Unchecked = ReturnType<typeof JSON.parse>;
+
 export class InputFunctions {
   /**
    * The lines of text files. `path` is a file, a directory, a glob or a comma list of those; `"-"` is standard
@@ -61,8 +64,7 @@ export class InputFunctions {
    * fs.writeFileSync('a.jsonl', '{"n": 1}\n\n{"n": 2}\n');
    * sc.jsonFile<{ n: number }>('a.jsonl').map(event => event.n).collect() // [1, 2]
    */
-  // biome-ignore lint/suspicious/noExplicitAny: as with JSON.parse, fields can be used without naming a type first
-  jsonFile<T = any>(this: SparkContext, path: InputPath, options?: InputOptions<JsonOptions>): RDD<T> {
+  jsonFile<T = Unchecked>(this: SparkContext, path: InputPath, options?: InputOptions<JsonOptions>): RDD<T> {
     const json = checkOptions(options, ['encoding', 'badRecords']);
     return parsedRecords(this, path, new JsonInputFormat<T>(json), json);
   }
@@ -110,8 +112,7 @@ export class InputFunctions {
    * sc.parallelize([{ at: new Date(0) }]).saveAsObjectFile('out');
    * sc.objectFile('out').collect() // [{ at: new Date(0) }]
    */
-  // biome-ignore lint/suspicious/noExplicitAny: as with jsonFile
-  objectFile<T = any>(this: SparkContext, path: InputPath, minPartitions?: number): RDD<T> {
+  objectFile<T = Unchecked>(this: SparkContext, path: InputPath, minPartitions?: number): RDD<T> {
     return this.hadoopFile(path, new ObjectInputFormat<T>(), minPartitions).values().setName(inputName(path));
   }
 

@@ -134,6 +134,12 @@ export class SparkContext implements RDDOwner {
     this.scratch.remove();
   }
 
+  /**
+   * Names the master, without its secrets.
+   *
+   * @example
+   * sc.toString().startsWith('SparkContext(master = ') // true
+   */
   toString(): string {
     return `SparkContext(master = ${redact(this.master)}${this.isStopped ? ', stopped' : ''})`;
   }
