@@ -12,10 +12,10 @@ import { BinaryFileRDD, WholeTextFileRDD } from '../rdd/whole-file-rdds.ts';
 import { checkOptions, hadoopInput, type InputOptions, type InputPath, inputName } from './input-arguments.ts';
 import type { SparkContext } from './spark-context.ts';
 
-/** RDDs that come from files. All are lazy: no file is listed, let alone read, before an action. */
 /** As with `JSON.parse`, fields can be used without naming a type first. */
 type Unchecked = ReturnType<typeof JSON.parse>;
 
+/** RDDs that come from files. All are lazy: no file is listed, let alone read, before an action. */
 export class InputFunctions {
   /**
    * The lines of text files. `path` is a file, a directory, a glob or a comma list of those; `"-"` is standard

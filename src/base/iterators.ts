@@ -9,11 +9,6 @@ export type End = typeof END;
 
 export type Origins = readonly object[] | undefined;
 
-/** Whatever can say where its latest element came from. */
-interface Source {
-  origins(): Origins;
-}
-
 /**
  * The elements of a partition, made one at a time as they are asked for. Each operator wraps its parent's
  * iterator, so a task holds one element however large its partition is.
@@ -27,7 +22,7 @@ export abstract class PullIterator<T> implements IterableIterator<T> {
 
   /**
    * @internal Where the element last pulled came from, such as a position in a file. Undefined unless that is
-   * certain. Nothing is read ahead, so an operator has only to ask its parent, and only when someone wants to know.
+   * certain. No operator reads ahead, so it has only to ask its parent, and only when someone wants to know.
    */
   origins(): Origins {
     return undefined;
@@ -58,7 +53,7 @@ export abstract class PullIterator<T> implements IterableIterator<T> {
     let left = count;
     return pullWith(
       () => (left-- > 0 ? this.pull() : END),
-      () => [this],
+      () => this.origins(),
     );
   }
 
@@ -103,9 +98,15 @@ export function pullFrom<T>(source: Iterable<T>): PullIterator<T> {
   return new IterableAdapter(source[Symbol.iterator]());
 }
 
-/** An iterator whose `pull` is the given function. Each element is made from the latest of each of `sources`. */
-export function pullWith<T>(pull: () => T | End, sources?: () => readonly Source[]): PullIterator<T> {
-  return new FunctionIterator(pull, sources);
+/** An iterator whose methods are the given functions. */
+export function pullWith<T>(pull: () => T | End, origins: () => Origins = () => undefined): PullIterator<T> {
+  return new FunctionIterator(pull, origins);
+}
+
+/** The origins of an element that was made from the latest of two iterators. */
+export function originsOfBoth(left: PullIterator<unknown>, right: PullIterator<unknown>): Origins {
+  const [first, second] = [left.origins(), right.origins()];
+  return first && second && [...first, ...second];
 }
 
 /** An iterator that is built when its first element is asked for, because building it reads all of its input. */
@@ -135,13 +136,13 @@ export function concatenate<T>(parts: readonly (() => PullIterator<T>)[]): PullI
       }
       return element;
     },
-    () => [current],
+    () => current.origins(),
   );
 }
 
 /** Passes a user function's result on, unless it is a promise: a task never returns to the event loop. */
 export function settled<T>(result: T): T {
-  if (!(result instanceof Promise)) return result;
+  if (typeof result !== 'object' || Array.isArray(result) || !(result instanceof Promise)) return result;
   result.catch(() => {});
   throw new UserError('ASYNC_FUNCTION', 'The function returned a promise, but tasks are synchronous.', {
     hint: 'Use a synchronous call such as fs.readFileSync, or await the value first and let the function capture it.',
@@ -202,7 +203,10 @@ class FilterIterator<T> extends ElementwiseIterator<T, T> {
 
 class FlatMapIterator<T, U> extends ElementwiseIterator<T, U> {
   private value: T | undefined;
-  private expansion: PullIterator<U> = new ArrayIterator([]);
+  /** What `f` made of that value. It is nearly always an array, which needs no iterator. */
+  private array: readonly U[] = [];
+  private index = 0;
+  private expansion: PullIterator<U> | undefined;
 
   constructor(
     parent: PullIterator<T>,
@@ -212,18 +216,35 @@ class FlatMapIterator<T, U> extends ElementwiseIterator<T, U> {
   }
 
   pull(): U | End {
+    while (this.index >= this.array.length) {
+      const element = this.expansion ? this.pullExpansion(this.expansion) : END;
+      if (element !== END) return element;
+      if (!this.expandNext()) return END;
+    }
+    return this.array[this.index++];
+  }
+
+  private expandNext(): boolean {
     const { parent, f } = this;
-    for (let isNew = false; ; isNew = true) {
-      try {
-        if (isNew) this.expansion = pullFrom(f(this.value as T));
-        const element = this.expansion.pull();
-        if (element !== END) return element;
-      } catch (error) {
-        throw blameExpansion(error, this, this.value);
-      }
-      const value = parent.pull();
-      if (value === END) return END;
-      this.value = value;
+    const value = parent.pull();
+    if (value === END) return false;
+    this.value = value;
+    try {
+      const made = f(value);
+      this.expansion = Array.isArray(made) ? undefined : pullFrom(made);
+      this.array = Array.isArray(made) ? made : [];
+      this.index = 0;
+      return true;
+    } catch (error) {
+      throw blameExpansion(error, this, value);
+    }
+  }
+
+  private pullExpansion(expansion: PullIterator<U>): U | End {
+    try {
+      return expansion.pull();
+    } catch (error) {
+      throw blameExpansion(error, this, this.value);
     }
   }
 }
@@ -258,13 +279,8 @@ class IterableAdapter<T> extends PullIterator<T> {
 class FunctionIterator<T> extends PullIterator<T> {
   constructor(
     readonly pull: () => T | End,
-    private readonly sources?: () => readonly Source[],
+    override readonly origins: () => Origins,
   ) {
     super();
-  }
-
-  override origins(): Origins {
-    const each = this.sources?.().map(source => source.origins());
-    return each?.every(origins => origins !== undefined) ? each.flat() : undefined;
   }
 }

@@ -5,7 +5,7 @@ import { userFrames } from '../base/stack.ts';
 import { preview } from '../base/text.ts';
 import { TASK_CODE } from '../closure/unpack.ts';
 import type { CallSite } from '../rdd/call-site.ts';
-import type { InputOrigin } from '../rdd/hadoop-rdd.ts';
+import { type InputOrigin, ReaderOrigin } from '../rdd/input-origin.ts';
 import { RDD } from '../rdd/rdd.ts';
 import type { TaskContext } from '../rdd/task-context.ts';
 
@@ -45,10 +45,10 @@ export function describeFailure(error: unknown, task: TaskContext): TaskFailure 
 /** An observer may have put origins of its own in place of the readers'. */
 function inputOrigins(culprit: Partial<PullIterator<unknown>>): InputOrigin[] | undefined {
   const origins = culprit.origins?.();
-  if (!origins?.every((origin): origin is InputOrigin => 'offset' in origin)) return undefined;
+  if (!origins?.every(origin => origin instanceof ReaderOrigin)) return undefined;
   // Both sides of a `zip` may stand at the same record.
-  const distinct = new Map(origins.map(origin => [`${origin.offset} ${origin.path}`, origin]));
-  return [...distinct.values()].map(({ rddId, partition, path, offset }) => ({ rddId, partition, path, offset }));
+  const resolved = origins.map(origin => origin.resolve());
+  return [...new Map(resolved.map(origin => [`${origin.offset} ${origin.path}`, origin])).values()];
 }
 
 /** A function that has travelled is in no file, and its lines count from its own first. */

@@ -1,6 +1,6 @@
 import { requirePartitionCount } from '../base/arguments.ts';
 import { blamedOn } from '../base/blame.ts';
-import { lazily, type PullIterator, pullWith } from '../base/iterators.ts';
+import { lazily, originsOfBoth, type PullIterator, pullWith } from '../base/iterators.ts';
 import { travelsByName } from '../serializer/registry.ts';
 import { MappedDependency } from './dependency.ts';
 import { type Partition, RDD } from './rdd.ts';
@@ -39,7 +39,7 @@ export class CartesianRDD<A, B> extends RDD<[A, B]> {
     });
     return pullWith(
       () => pairs.pull(),
-      () => [lefts, rights],
+      () => originsOfBoth(lefts, rights),
     );
   }
 }

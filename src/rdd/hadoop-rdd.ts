@@ -4,10 +4,11 @@ import { log } from '../base/log.ts';
 import type { CombinePlan } from '../io/combine-splits.ts';
 import type { InputFormat, SplitRequest } from '../io/formats/input-format.ts';
 import type { Listing } from '../io/listing.ts';
-import type { RecordPosition, RecordReader } from '../io/record-reader.ts';
+import type { RecordReader } from '../io/record-reader.ts';
 import { describeSplit, type FileSplit, type SplitPlan } from '../io/splits.ts';
 import { travelsByName } from '../serializer/registry.ts';
 import type { Broadcast } from './broadcast.ts';
+import { ReaderOrigin } from './input-origin.ts';
 import { InterruptibleIterator } from './interruptible-iterator.ts';
 import { type Partition, RDD, type RDDOwner } from './rdd.ts';
 import { ignoreOrThrow, type SkippedRecordsAccumulator } from './skipped-input.ts';
@@ -15,12 +16,6 @@ import type { TaskContext } from './task-context.ts';
 
 export interface HadoopPartition<Split = FileSplit> extends Partition {
   readonly inputSplit: Split;
-}
-
-/** The record from which an element was made. */
-export interface InputOrigin extends RecordPosition {
-  readonly rddId: number;
-  readonly partition: number;
 }
 
 /** The files that an RDD will read. Nothing has looked at them yet. */
@@ -119,14 +114,11 @@ export class HadoopRDD<K, V> extends RDD<[K, V]> {
       closeIfNeeded();
       return END;
     };
-    const origins = (): InputOrigin[] | undefined => {
+    const origins = (): ReaderOrigin[] | undefined => {
       const position = isClosed ? undefined : reader.position();
-      return position && [{ rddId: this.id, partition: index, ...position }];
+      return position && [new ReaderOrigin(this.id, index, position)];
     };
-    return new InterruptibleIterator(
-      task,
-      pullWith(getNext, () => [{ origins }]),
-    );
+    return new InterruptibleIterator(task, pullWith(getNext, origins));
   }
 }
 

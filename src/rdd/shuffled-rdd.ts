@@ -1,5 +1,5 @@
 import { blamedOn } from '../base/blame.ts';
-import { END, lazily, type PullIterator, pullWith } from '../base/iterators.ts';
+import { lazily, type PullIterator } from '../base/iterators.ts';
 import type { Comparator, Pair } from '../base/types.ts';
 import type { Closure } from '../closure/closure.ts';
 import { travelsByName } from '../serializer/registry.ts';
@@ -8,7 +8,7 @@ import { ExternalSorter } from '../shuffle/external-sorter.ts';
 import { type Gatherer, Groups, INTO_ARRAY } from '../shuffle/groups.ts';
 import { HASH_ORDER, type KeyOrder, sortOrder } from '../shuffle/key-orders.ts';
 import { PairReader } from '../shuffle/pair-blocks.ts';
-import type { SortedRecords } from '../shuffle/sorted-records.ts';
+import { SortedPairs } from '../shuffle/sorted-blocks.ts';
 import { openAggregator, type ShippedAggregator } from './aggregator.ts';
 import { InterruptibleIterator } from './interruptible-iterator.ts';
 import type { Partitioner } from './partitioner.ts';
@@ -62,17 +62,15 @@ export class ShuffledRDD<K, V, C> extends RDD<[K, C]> {
       }
       case 'group':
         return new Groups(sortBlocks(blocks, HASH_ORDER, task), INTO_ARRAY as Gatherer<C>);
-      case 'sort': {
-        const records = sortBlocks(blocks, sortOrder(reduction.ascending, reduction.compare?.open()), task);
-        return pullWith(() => (records.advance() ? [records.key as K, records.value as C] : END));
-      }
+      case 'sort':
+        return new SortedPairs(sortBlocks(blocks, sortOrder(reduction.ascending, reduction.compare?.open()), task));
     }
   }
 }
 
 travelsByName('ShuffledRDD', ShuffledRDD);
 
-function sortBlocks(blocks: Iterable<Uint8Array>, order: KeyOrder, task: TaskContext): SortedRecords {
+function sortBlocks(blocks: Iterable<Uint8Array>, order: KeyOrder, task: TaskContext): Iterator<Uint8Array> {
   const sorter = new ExternalSorter(order, task);
   task.metrics.shuffleRecordsRead += sorter.insertAll(blocks);
   return sorter.sorted();

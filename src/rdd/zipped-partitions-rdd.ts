@@ -1,6 +1,6 @@
 import { blamedOn } from '../base/blame.ts';
 import { UserError } from '../base/errors.ts';
-import { END, type PullIterator, pullFrom, pullWith } from '../base/iterators.ts';
+import { END, originsOfBoth, type PullIterator, pullFrom, pullWith } from '../base/iterators.ts';
 import type { Closure } from '../closure/closure.ts';
 import { travelsByName } from '../serializer/registry.ts';
 import { type AlignedPartition, AlignedRDD } from './aligned-rdd.ts';
@@ -46,7 +46,7 @@ export function zipElements<A, B>(left: PullIterator<A>, right: PullIterator<B>)
         },
       );
     },
-    () => [left, right],
+    () => originsOfBoth(left, right),
   );
 }
 

@@ -54,7 +54,7 @@ export class CollectedResults<T> implements JobResults {
     const values: T[] = [];
     let uncheckedBytes = 0;
     for (const block of this.blocks.flat()) {
-      const decoder = new Decoder<T>(block);
+      const decoder = Decoder.forStream<T>(block);
       for (let value = decoder.pull(); value !== END; value = decoder.pull()) values.push(value);
       uncheckedBytes += block.length;
       if (uncheckedBytes < BYTES_PER_HEAP_CHECK) continue;

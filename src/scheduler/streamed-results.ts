@@ -81,7 +81,7 @@ export class StreamedResults<T> implements JobResults {
     if (stream.seen.blocks === stream.delivered.blocks) requireSameAsBefore(stream);
     if (stream.seen.blocks <= stream.delivered.blocks) return;
     stream.delivered = stream.seen;
-    this.consume(new Decoder<T>(block));
+    this.consume(Decoder.forStream<T>(block));
   }
 }
 

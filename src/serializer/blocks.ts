@@ -21,7 +21,7 @@ export function decodeBlocks<T>(blocks: Iterable<Uint8Array>): PullIterator<T> {
       if (element !== END) return element;
       const block = source.pull();
       if (block === END) return END;
-      decoder = new Decoder(block);
+      decoder = Decoder.forStream(block);
     }
   });
 }

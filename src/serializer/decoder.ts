@@ -5,19 +5,30 @@ import { userClasses, valueNamed } from './registry.ts';
 import * as Tag from './tags.ts';
 
 const CONSTANTS = [undefined, null, false, true];
-const number = new Float64Array(1);
-const numberBytes = new Uint8Array(number.buffer);
+const MAX_SLICED_BLOCK = 120 * 1024;
 /** Field names that were read before. V8 must look a fresh string up before it can use it as a name. */
 const recentNames = new Array<string>(1024).fill('');
 
 /** Reads back the values that an `Encoder` wrote. */
 export class Decoder<T> extends PullIterator<T> {
   position = 0;
-  buffer: Buffer;
+  readonly buffer: Buffer;
+  readonly view: DataView;
+  /** In a stream's block: a character for each byte, once a string has been read. */
+  private text: string | undefined;
 
-  constructor(bytes: Uint8Array) {
+  constructor(
+    bytes: Uint8Array,
+    private readonly slicesText = false,
+  ) {
     super();
-    this.buffer = asBuffer(bytes);
+    this.buffer = Buffer.isBuffer(bytes) ? bytes : Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+    this.view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  }
+
+  /** For a block that is read through. As in the line reader, strings are slices of one text, and keep it alive. */
+  static forStream<T>(block: Uint8Array): Decoder<T> {
+    return new Decoder(block, block.length <= MAX_SLICED_BLOCK);
   }
 
   get isAtEnd(): boolean {
@@ -34,9 +45,13 @@ export class Decoder<T> extends PullIterator<T> {
     if (tag >= Tag.SMALL_INT) return tag - Tag.SMALL_INT;
     if (tag >= Tag.SHORT_LATIN1) return this.readLatin1(tag - Tag.SHORT_LATIN1);
     if (tag >= Tag.SHORT_ARRAY) return this.readArray(tag - Tag.SHORT_ARRAY);
-    if (tag !== Tag.INT32) return this.readOther(tag);
-    const at = this.advance(4);
-    return buffer[at] | (buffer[at + 1] << 8) | (buffer[at + 2] << 16) | (buffer[at + 3] << 24);
+    if (tag === Tag.INT32) return this.view.getInt32(this.advance(4), true);
+    return tag === Tag.DOUBLE ? this.view.getFloat64(this.advance(8), true) : this.readOther(tag);
+  }
+
+  readAt(position: number): unknown {
+    this.position = position;
+    return this.read();
   }
 
   /** Moves past a value without making it. */
@@ -65,9 +80,6 @@ export class Decoder<T> extends PullIterator<T> {
   private readOther(tag: number): unknown {
     if (tag <= Tag.TRUE) return CONSTANTS[tag];
     switch (tag) {
-      case Tag.DOUBLE:
-        for (let index = 0; index < 8; index++) numberBytes[index] = this.buffer[this.position++];
-        return number[0];
       case Tag.LATIN1:
         return this.readLatin1(this.readCount());
       case Tag.UTF16:
@@ -91,6 +103,10 @@ export class Decoder<T> extends PullIterator<T> {
   private readLatin1(count: number): string {
     const bytes = this.buffer;
     const at = this.advance(count);
+    if (this.slicesText) {
+      this.text ??= bytes.toString('latin1');
+      return this.text.slice(at, at + count);
+    }
     if (count > 12 || at + 12 > bytes.length) return bytes.toString('latin1', at, at + count);
     // biome-ignore format: one row of bytes
     return String.fromCharCode(
@@ -146,7 +162,7 @@ export class Decoder<T> extends PullIterator<T> {
     return type === Buffer ? Buffer.from(copy) : new (type as Uint8ArrayConstructor)(copy);
   }
 
-  private readCount(): number {
+  readCount(): number {
     let count = 0;
     for (let scale = 1, byte = 128; byte > 127; scale *= 128) {
       byte = this.buffer[this.position++];
@@ -164,8 +180,4 @@ export class Decoder<T> extends PullIterator<T> {
 
 export function decode<T>(bytes: Uint8Array): T {
   return new Decoder<T>(bytes).read() as T;
-}
-
-export function asBuffer(bytes: Uint8Array): Buffer {
-  return Buffer.isBuffer(bytes) ? bytes : Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
 }

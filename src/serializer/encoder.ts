@@ -9,14 +9,17 @@ import * as Tag from './tags.ts';
 const HEADER_ROOM = 16;
 const SHORT_STRING = Tag.SMALL_INT - Tag.SHORT_LATIN1;
 const SHORT_ARRAY = Tag.SHORT_LATIN1 - Tag.SHORT_ARRAY;
+/** Up to this many bytes, a loop copies faster than a call into V8. */
+const LONG_COPY = 256;
 const MAX_DEPTH = 1000;
 const BEYOND_LATIN1 = /[\u0100-\uffff]/;
 
 /** Writes values end to end. Each stands alone, so its bytes can be copied elsewhere. */
 export class Encoder {
   length = 0;
-  private buffer = Buffer.allocUnsafeSlow(256);
-  private view = new DataView(this.buffer.buffer);
+  /** They are replaced when they are too small. */
+  buffer = Buffer.allocUnsafeSlow(256);
+  view = new DataView(this.buffer.buffer);
 
   write(value: unknown, depth = 0): void {
     if (typeof value === 'string') this.writeString(value);
@@ -28,6 +31,20 @@ export class Encoder {
     else if (typeof value === 'boolean') this.writeTag(value ? Tag.TRUE : Tag.FALSE);
     else if (Object.getPrototypeOf(value) === Object.prototype) this.writeFields(value, depth + 1);
     else this.writeOther(value, depth + 1);
+  }
+
+  /** Adds values that are encoded already. */
+  copy(source: DataView, start: number, end: number): void {
+    const count = end - start;
+    this.reserve(count);
+    const { view, length } = this;
+    if (count > LONG_COPY) this.buffer.set(new Uint8Array(source.buffer, source.byteOffset + start, count), length);
+    else if (count < 4) for (let at = 0; at < count; at++) view.setUint8(length + at, source.getUint8(start + at));
+    else {
+      for (let at = 0; at < count - 4; at += 4) view.setInt32(length + at, source.getInt32(start + at, true), true);
+      view.setInt32(length + count - 4, source.getInt32(end - 4, true), true);
+    }
+    this.length = length + count;
   }
 
   /** A view, which the next write may change. */

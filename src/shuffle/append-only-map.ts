@@ -1,47 +1,87 @@
-import { detachKey, keysEqual, spreadKey } from '../base/keys.ts';
+import { Decoder } from '../serializer/decoder.ts';
+import { Encoder } from '../serializer/encoder.ts';
+import { sameKey } from './encoded-keys.ts';
 
 const FIRST_CAPACITY = 64;
+/** A slot is three numbers: the hash of a key, the index of its entry plus one (0 if free), and where its bytes are. */
+const SLOT = 3;
+/** Positions are 32-bit numbers. */
+const MAX_KEY_BYTES = 2 ** 30;
 
 /**
  * A hash table that never removes a key. JavaScript's `Map` compares arrays by identity, ends at 2^24 entries, and
- * is slower. Entries lie in two plain arrays in the order of their coming; a typed array of slots leads to them.
+ * is slower. The keys lie encoded, end to end, in the order of their coming: a lookup touches little memory, the
+ * garbage collector has nothing to do, and no key keeps alive the text that it was cut from.
  */
 export class AppendOnlyMap<K, V> {
-  readonly keys: K[] = [];
   readonly values: V[] = [];
-  /** Two numbers to a slot: the hash of a key, and the index of its entry plus one. 0 marks a free slot. */
-  private slots = new Int32Array(2 * FIRST_CAPACITY);
+  private readonly keys = new Encoder();
+  private reader = new Decoder<K>(this.keys.buffer);
+  private slots = new Int32Array(SLOT * FIRST_CAPACITY);
+  private mask = FIRST_CAPACITY - 1;
+  private size = 0;
+  /** Somewhere for `fetch` to put what it reads, or the compiler would leave the reading out. */
+  protected fetched = 0;
 
-  /** The index of the key's entry. A new key gets `values.length`, and the caller must push its value. */
-  indexOf(key: K): number {
-    const { slots, keys } = this;
-    const hash = spreadKey(key);
-    const mask = slots.length - 2;
-    for (let at = (hash << 1) & mask; ; at = (at + 2) & mask) {
-      const entry = slots[at + 1];
-      if (entry === 0) return this.add(key, hash, at);
-      if (slots[at] === hash && (keys[entry - 1] === key || keysEqual(keys[entry - 1], key))) return entry - 1;
+  get isFull(): boolean {
+    return this.keys.length > MAX_KEY_BYTES;
+  }
+
+  /**
+   * The index of the entry for the key that lies from `start` to `end` in `source`. A new key gets `values.length`,
+   * and the caller must push its value.
+   */
+  indexOf(source: Decoder<unknown>, start: number, end: number, hash: number): number {
+    const { slots, reader, mask } = this;
+    for (let slot = hash & mask; ; slot = (slot + 1) & mask) {
+      const at = SLOT * slot;
+      if (slots[at + 1] === 0) return this.add(at, source, start, end, hash);
+      if (slots[at] === hash && sameKey(reader, slots[at + 2], source, start, end - start)) return slots[at + 1] - 1;
     }
   }
 
-  private add(key: K, hash: number, at: number): number {
-    const size = this.keys.push(detachKey(key));
-    this.slots[at] = hash;
-    this.slots[at + 1] = size;
-    if (4 * size > this.slots.length) this.slots = doubled(this.slots);
-    return size - 1;
+  /** Brings what `indexOf` will need for these hashes into the processor's cache, waiting once for them all. */
+  fetch(hashes: Int32Array, count: number): void {
+    const { slots, mask, values } = this;
+    const { buffer } = this.keys;
+    let sum = 0;
+    for (let index = 0; index < count; index++) sum ^= slots[SLOT * (hashes[index] & mask) + 2];
+    for (let index = 0; index < count; index++) {
+      const at = SLOT * (hashes[index] & mask);
+      if (slots[at] !== hashes[index] || slots[at + 1] === 0) continue;
+      sum ^= buffer[slots[at + 2]] ^ (values[slots[at + 1] - 1] === undefined ? 1 : 0);
+    }
+    this.fetched = sum;
+  }
+
+  /** The keys, in the order of `values`. */
+  readKeys(): Decoder<K> {
+    return new Decoder(this.keys.bytes());
+  }
+
+  private add(at: number, source: Decoder<unknown>, start: number, end: number, hash: number): number {
+    const { keys, slots } = this;
+    slots[at] = hash;
+    slots[at + 1] = ++this.size;
+    slots[at + 2] = keys.length;
+    keys.copy(source.view, start, end);
+    if (this.reader.buffer !== keys.buffer) this.reader = new Decoder(keys.buffer);
+    if (2 * this.size > this.mask) {
+      this.mask = 2 * this.mask + 1;
+      this.slots = spreadOut(slots, this.mask);
+    }
+    return this.size - 1;
   }
 }
 
-function doubled(old: Int32Array): Int32Array<ArrayBuffer> {
-  const slots = new Int32Array(2 * old.length);
-  const mask = slots.length - 2;
-  for (let from = 0; from < old.length; from += 2) {
+function spreadOut(old: Int32Array, mask: number): Int32Array<ArrayBuffer> {
+  // Memory that is first read and then written is set up twice by the system.
+  const slots = new Int32Array(SLOT * (mask + 1)).fill(0);
+  for (let from = 0; from < old.length; from += SLOT) {
     if (old[from + 1] === 0) continue;
-    let at = (old[from] << 1) & mask;
-    while (slots[at + 1] !== 0) at = (at + 2) & mask;
-    slots[at] = old[from];
-    slots[at + 1] = old[from + 1];
+    let slot = old[from] & mask;
+    while (slots[SLOT * slot + 1] !== 0) slot = (slot + 1) & mask;
+    for (let part = 0; part < SLOT; part++) slots[SLOT * slot + part] = old[from + part];
   }
   return slots;
 }

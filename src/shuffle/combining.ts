@@ -1,13 +1,16 @@
-import { blameConsumer } from '../base/blame.ts';
-import { END, type PullIterator, pullWith, settled } from '../base/iterators.ts';
+import { END, type End, PullIterator, pullFrom, settled } from '../base/iterators.ts';
 import type { Pair } from '../base/types.ts';
 import { AppendOnlyMap } from './append-only-map.ts';
 import { ExternalSorter } from './external-sorter.ts';
 import { Groups } from './groups.ts';
 import { HeapGauge } from './heap-gauge.ts';
 import { HASH_ORDER } from './key-orders.ts';
-import { asPair, encodePairs } from './pair-blocks.ts';
+import { BATCH_SIZE, PairBatch } from './pair-batch.ts';
+import { encodePairs } from './pair-blocks.ts';
 import { spillThreshold, type Workspace } from './workspace.ts';
+
+/** A table of this many keys stays in the processor's cache. */
+const SMALL_TABLE = 2048;
 
 /** How the values of a key become one combiner. Every aggregation by key is these three functions. */
 export interface Aggregator<V, C> {
@@ -27,11 +30,10 @@ export function combineInTables<K, V, C>(
   overflow: (entries: PullIterator<[K, C]>) => void,
 ): PullIterator<[K, C]> {
   const gauge = new HeapGauge(task.env.memory);
-  const threshold = spillThreshold(task);
+  const batch = new PairBatch(pairs, task);
   for (;;) {
-    const table = new AppendOnlyMap<K, C>();
-    const entries = entriesOf(table, () => gauge.release());
-    if (fill(table, pairs, aggregator, gauge, threshold)) return entries;
+    const entries = fillTable(batch, aggregator, gauge, task);
+    if (batch.isLast) return entries;
     overflow(entries);
     gauge.reset();
   }
@@ -59,35 +61,59 @@ export function combineByKey<K, V, C>(
   });
 }
 
-/** True if it took all the pairs; false if the table is full. */
-function fill<K, V, C>(
-  table: AppendOnlyMap<K, C>,
-  pairs: PullIterator<Pair<K, V>>,
-  { createCombiner, mergeValue }: Aggregator<V, C>,
+/** Takes pairs until they end or the table is full. */
+function fillTable<K, V, C>(
+  batch: PairBatch<K, V>,
+  aggregator: Aggregator<V, C>,
   gauge: HeapGauge,
-  maxSize: number,
-): boolean {
-  const { values } = table;
-  for (let pair = pairs.pull(); pair !== END; pair = pairs.pull()) {
-    try {
-      const index = table.indexOf(asPair(pair)[0]);
-      if (index < values.length) values[index] = settled(mergeValue(values[index], pair[1]));
-      else if (values.push(settled(createCombiner(pair[1]))) >= maxSize) return false;
-    } catch (error) {
-      throw blameConsumer(error, pairs, pair);
-    }
-    if (--gauge.untilLook === 0 && gauge.isFull()) return false;
-  }
-  return true;
+  task: Workspace,
+): PullIterator<[K, C]> {
+  const table = new AppendOnlyMap<K, C>();
+  const maxSize = spillThreshold(task);
+  do {
+    const readsAhead = table.values.length > SMALL_TABLE && !task.observed;
+    batch.refill(readsAhead ? BATCH_SIZE : 1);
+    if (batch.size > 1) table.fetch(batch.hashes, batch.size);
+    insert(batch, table, aggregator);
+  } while (!batch.isLast && table.values.length < maxSize && !table.isFull && !gauge.isFullAfter(batch.size));
+  return new Entries(table.readKeys(), table.values, gauge);
 }
 
-function entriesOf<K, C>({ keys, values }: AppendOnlyMap<K, C>, onEnd: () => void): PullIterator<[K, C]> {
-  let next = 0;
-  return pullWith(() => {
-    if (next < keys.length) return [keys[next], values[next++]];
-    keys.length = 0;
-    values.length = 0;
-    onEnd();
+function insert<K, V, C>(
+  batch: PairBatch<K, V>,
+  table: AppendOnlyMap<K, C>,
+  { createCombiner, mergeValue }: Aggregator<V, C>,
+): void {
+  const { keys, bounds, hashes, values, size } = batch;
+  const combiners = table.values;
+  for (let pair = 0; pair < size; pair++) {
+    const index = table.indexOf(keys, bounds[pair], bounds[pair + 1], hashes[pair]);
+    try {
+      if (index < combiners.length) combiners[index] = settled(mergeValue(combiners[index], values[pair]));
+      else combiners.push(settled(createCombiner(values[pair])));
+    } catch (error) {
+      throw batch.blame(error, pair);
+    }
+  }
+}
+
+/** A table's entries. The last one frees its memory. */
+class Entries<K, C> extends PullIterator<[K, C]> {
+  private index = 0;
+
+  constructor(
+    private keys: PullIterator<K>,
+    private values: C[],
+    private readonly gauge: HeapGauge,
+  ) {
+    super();
+  }
+
+  pull(): [K, C] | End {
+    if (this.index < this.values.length) return [this.keys.pull() as K, this.values[this.index++]];
+    this.keys = pullFrom([]);
+    this.values = [];
+    this.gauge.release();
     return END;
-  });
+  }
 }

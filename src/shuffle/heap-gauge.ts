@@ -10,8 +10,7 @@ const LONGEST_INTERVAL = 16_384;
  * slice can keep a whole chunk of a file alive. So we watch the heap itself.
  */
 export class HeapGauge {
-  /** The caller counts this down with each update, and calls `isFull` at 0. */
-  untilLook = FIRST_INTERVAL;
+  private untilLook = FIRST_INTERVAL;
   private interval = FIRST_INTERVAL;
   private reserved = 0;
   private latest = 0;
@@ -21,7 +20,13 @@ export class HeapGauge {
 
   constructor(private readonly memory: TaskMemory) {}
 
-  isFull(): boolean {
+  /** To be told of every update. It looks at the heap only now and then. */
+  isFullAfter(updates: number): boolean {
+    this.untilLook -= updates;
+    return this.untilLook <= 0 && this.isFull();
+  }
+
+  private isFull(): boolean {
     const used = this.measure();
     const growsSlowly = used - this.latest < this.memory.limit / 32;
     this.interval = growsSlowly ? Math.min(2 * this.interval, LONGEST_INTERVAL) : Math.ceil(this.interval / 2);

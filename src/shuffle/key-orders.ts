@@ -1,12 +1,15 @@
-import { spreadKey } from '../base/keys.ts';
 import { compareValues } from '../base/order.ts';
 import type { Comparator } from '../base/types.ts';
+import type { Decoder } from '../serializer/decoder.ts';
+import { hashNext } from './encoded-keys.ts';
 import { indexes, NumberList } from './number-list.ts';
 import { RadixSorter } from './radix-sort.ts';
 import { SortKeys } from './sort-keys.ts';
 
 /** An order of keys, in two forms: one to sort a great many at once, and one to merge what was sorted. */
 export interface KeyOrder {
+  /** Moves past the next key, and gives what the other two need of it. */
+  readKey(records: Decoder<unknown>): unknown;
   newBatch(): KeyBatch;
   readonly compare: Comparator<unknown>;
 }
@@ -23,12 +26,14 @@ export interface KeyBatch {
 export function sortOrder(ascending: boolean, custom?: Comparator<never>): KeyOrder {
   const rising = (custom ?? compareValues) as Comparator<unknown>;
   const compare: Comparator<unknown> = ascending ? rising : (a, b) => rising(b, a);
-  return { compare, newBatch: () => (custom ? new ComparedKeys(compare) : new SortKeys(!ascending)) };
+  const newBatch = (): KeyBatch => (custom ? new ComparedKeys(compare) : new SortKeys(!ascending));
+  return { readKey: records => records.read(), compare, newBatch };
 }
 
 /** Any order will do to bring equal keys together, and that of their hashes is the cheapest. */
 export const HASH_ORDER: KeyOrder = {
-  compare: (a, b) => (spreadKey(a) >>> 0) - (spreadKey(b) >>> 0),
+  readKey: hashNext,
+  compare: (a, b) => ((a as number) >>> 0) - ((b as number) >>> 0),
   newBatch: () => new HashedKeys(),
 };
 
@@ -39,8 +44,8 @@ class HashedKeys implements KeyBatch {
     return 4 * this.hashes.length;
   }
 
-  add(key: unknown): void {
-    this.hashes.push(spreadKey(key));
+  add(hash: unknown): void {
+    this.hashes.push(hash as number);
   }
 
   sort(): Uint32Array {

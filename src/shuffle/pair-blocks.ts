@@ -7,7 +7,7 @@ import type { Pair } from '../base/types.ts';
 import { Decoder } from '../serializer/decoder.ts';
 import { Encoder } from '../serializer/encoder.ts';
 
-export const BLOCK_SIZE = 128 * 1024;
+export const BLOCK_SIZE = 64 * 1024;
 
 /** An operation by key would otherwise take the first two characters of a string for a key and a value. */
 export function asPair<K, V>(element: Pair<K, V>): Pair<K, V> {
@@ -44,7 +44,7 @@ export class PairReader<K, V> extends PullIterator<[K, V]> {
     while (this.decoder.isAtEnd) {
       const block = this.blocks.next();
       if (block.done) return END;
-      this.decoder = new Decoder(block.value);
+      this.decoder = Decoder.forStream(block.value);
     }
     this.metrics.shuffleRecordsRead++;
     return [this.decoder.read() as K, this.decoder.read() as V];

@@ -5,6 +5,9 @@ import type { TaskMetrics } from '../base/metrics.ts';
 /** What tables and sorters need of the task that they work for. */
 export interface Workspace {
   readonly metrics: TaskMetrics;
+  readonly observed: boolean;
+  /** The file being read, if any. */
+  readonly input: object | undefined;
   readonly env: { readonly conf: Configuration; readonly memory: TaskMemory; temporaryFile(): string };
 }
 

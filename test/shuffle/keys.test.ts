@@ -4,8 +4,17 @@ import fc from 'fast-check';
 import { KeyMap } from '../../src/base/key-map.ts';
 import { hashKey, keysEqual, spreadKey } from '../../src/base/keys.ts';
 import { compareValues } from '../../src/base/order.ts';
+import { Decoder } from '../../src/serializer/decoder.ts';
+import { encode } from '../../src/serializer/encoder.ts';
 import { AppendOnlyMap } from '../../src/shuffle/append-only-map.ts';
+import { hashNext } from '../../src/shuffle/encoded-keys.ts';
 import { sortOrder } from '../../src/shuffle/key-orders.ts';
+import { collidingKeys } from '../support/keys.ts';
+
+function indexOf(table, key) {
+  const source = new Decoder(encode(key));
+  return table.indexOf(source, 0, source.buffer.length, hashNext(source));
+}
 
 test('hash codes are those that Scala 2.13 gives', () => {
   const recorded = [
@@ -71,14 +80,44 @@ test('a KeyMap finds, replaces and deletes by value', () => {
 });
 
 test('the table keeps keys apart whose hashes are the same', () => {
-  const seen = new Map();
   const table = new AppendOnlyMap();
-  for (let n = 0; n < 300_000; n++) {
-    seen.set(spreadKey([n, n]), n);
-    assert.equal(table.indexOf([n, n]), n);
-  }
-  assert.ok(seen.size < 300_000, 'some hashes must collide for this to test anything');
-  assert.equal(table.indexOf([7, 7]), 7);
+  const [a, b] = collidingKeys();
+  assert.deepEqual(
+    [a, b, a, b].map(key => indexOf(table, key)),
+    [0, 1, 0, 1],
+  );
+});
+
+test('the table gives an entry to each different key, however it is spelled', () => {
+  const simple = fc.oneof(
+    fc.constantFrom(0, -0, 1, 1n, '1', 200, 0.5, Number.NaN, -Number.NaN, null, undefined, true, new Date(1)),
+    fc.constantFrom(
+      Buffer.from('a'),
+      Uint8Array.of(97),
+      'x'.repeat(64),
+      '中'.repeat(70),
+      new Set([1, 2]),
+      new Set([2, 1]),
+    ),
+    fc.string({ unit: fc.constantFrom('a', '中'), maxLength: 9 }),
+  );
+  const fields = fc.array(fc.tuple(fc.constantFrom('a', 'b'), fc.constantFrom(0, -0, 'x'))).map(Object.fromEntries);
+  const key = fc.oneof(simple, fields, fc.array(fc.oneof(simple, fields), { maxLength: 2 }));
+  fc.assert(
+    fc.property(fc.array(key, { maxLength: 300, size: 'max' }), keys => {
+      const table = new AppendOnlyMap();
+      const seen = [];
+      for (const each of keys) {
+        if (!seen.some(other => keysEqual(each, other))) seen.push(each);
+        assert.equal(
+          indexOf(table, each),
+          seen.findIndex(other => keysEqual(each, other)),
+        );
+      }
+      assert.ok(keysEqual(table.readKeys().toArray(), seen));
+    }),
+    { seed: 3, numRuns: 40 },
+  );
 });
 
 test('the radix sort gives the natural order, and keeps equal keys as they came', () => {

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { spreadKey } from '../../src/base/keys.ts';
 import { testContext } from '../support/context.ts';
+import { collidingKeys } from '../support/keys.ts';
 
 const spilledBytes = sc =>
   sc.history.jobs
@@ -70,10 +70,7 @@ test('hundreds of runs merge in rounds, and equal keys keep their order', () => 
 });
 
 test('keys whose hashes collide stay apart in a group, a join and a spill', () => {
-  const byHash = new Map();
-  let n = 0;
-  for (; !byHash.has(spreadKey([n, n])); n++) byHash.set(spreadKey([n, n]), n);
-  const [a, b] = [n, byHash.get(spreadKey([n, n]))].map(each => [each, each]);
+  const [a, b] = collidingKeys();
   const sc = testContext({ 'spark.shuffle.spill.numElementsForceSpillThreshold': 1 }, 'local');
   const pairs = sc.parallelize([
     [a, 1],
@@ -90,4 +87,13 @@ test('keys whose hashes collide stay apart in a group, a join and a spill', () =
     [b, 6],
   ]);
   assert.equal(pairs.join(pairs).count(), 8);
+});
+
+test('a key is one key in a group and a join, in whatever order its fields are', () => {
+  const pairs = testContext().parallelize([
+    [{ a: 0, b: 'x' }, 1],
+    [{ b: 'x', a: -0 }, 2],
+  ]);
+  assert.deepEqual(pairs.groupByKey().collect(), [[{ a: 0, b: 'x' }, [1, 2]]]);
+  assert.equal(pairs.join(pairs).count(), 4);
 });

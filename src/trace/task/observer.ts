@@ -117,7 +117,7 @@ function observeWrite(shuffle: ShuffleDependency, recorder: Recorder, written: M
     };
     try {
       write(
-        pullWith(pull, () => [elements]),
+        pullWith(pull, () => elements.origins()),
         task,
       );
     } catch (error) {

@@ -2,7 +2,7 @@
 // out at the end, every iterator above still stands at the element that it was made from, and `origins` asks them.
 import { END, type End, PullIterator } from '../../base/iterators.ts';
 import type { Pair } from '../../base/types.ts';
-import type { InputOrigin } from '../../rdd/hadoop-rdd.ts';
+import type { ReaderOrigin } from '../../rdd/input-origin.ts';
 import { decode } from '../../serializer/decoder.ts';
 import { Encoder } from '../../serializer/encoder.ts';
 import { type Caveat, type Clue, caveat, type KeyClue, type LineClue, type SplitSize } from './clues.ts';
@@ -95,7 +95,7 @@ export class FileFollower extends Follower<[unknown, unknown]> {
     // Lines come in input order, so all after these are past the limit. One more than it shows that it was reached.
     if (this.linesGiven++ > this.limit) return [];
     const { rddId, partition, ordinal, key, value } = this;
-    const [position] = (this.source.origins() ?? []) as InputOrigin[];
+    const position = (this.source.origins() as ReaderOrigin[] | undefined)?.[0]?.resolve();
     const text = typeof value === 'string' ? value : undefined;
     if (position) return [{ kind: 'line', ...position, ordinal, text }];
     // A whole file is one record, keyed by its path. Its first line stands for it.

@@ -1,0 +1,64 @@
+// Tables and sorters hash and compare keys in their encoded form, and make a key again only to hand it on.
+import { keysEqual, spreadKey } from '../base/keys.ts';
+import { mixBits } from '../base/random.ts';
+import type { Decoder } from '../serializer/decoder.ts';
+import * as Tag from '../serializer/tags.ts';
+
+/** The hash of the key that `keys` is at, which it moves past. Equal keys hash alike, even where their bytes differ. */
+export function hashNext(keys: Decoder<unknown>): number {
+  const start = keys.position;
+  const tag = keys.buffer[start];
+  if (tag >= Tag.SHORT_LATIN1 && tag < Tag.SMALL_INT) keys.position += 1 + tag - Tag.SHORT_LATIN1;
+  else if (tag === Tag.UTF16 && keys.buffer[start + 1] < 128) keys.position += 2 + 2 * keys.buffer[start + 1];
+  else if (tag === Tag.UTF16 || tag === Tag.LATIN1) keys.skip();
+  else return hashOther(keys, tag);
+  return hashBytes(keys.view, start, keys.position);
+}
+
+/** Whether the keys at two places are equal, given that their hashes are. The second is `length` bytes long. */
+export function sameKey(a: Decoder<unknown>, at: number, b: Decoder<unknown>, bt: number, length: number): boolean {
+  // Nearly always the bytes settle it. They differ for 0 and -0, and for objects whose fields are in another order.
+  return sameBytes(a.view, at, b.view, bt, length) || keysEqual(a.readAt(at), b.readAt(bt));
+}
+
+/** No value's bytes are the beginning of another's, so one length will do. */
+export function sameBytes(a: DataView, at: number, b: DataView, bt: number, length: number): boolean {
+  if (at + length > a.byteLength || bt + length > b.byteLength) return false;
+  if (length < 4) return fewBytes(a, at, length) === fewBytes(b, bt, length);
+  const last = length - 4;
+  for (let step = 0; step < last; step += 4) {
+    if (a.getInt32(at + step, true) !== b.getInt32(bt + step, true)) return false;
+  }
+  return a.getInt32(at + last, true) === b.getInt32(bt + last, true);
+}
+
+function hashOther(keys: Decoder<unknown>, tag: number): number {
+  const isShortArray = tag >= Tag.SHORT_ARRAY && tag < Tag.SHORT_LATIN1;
+  if (!isShortArray && tag !== Tag.OBJECT) return spreadKey(keys.read());
+  keys.position++;
+  let hash = tag;
+  if (isShortArray) {
+    for (let left = tag - Tag.SHORT_ARRAY; left > 0; left--) hash = mixBits((Math.imul(hash, 31) + hashNext(keys)) | 0);
+  } else {
+    for (let left = keys.readCount(); left > 0; left--) {
+      hash = (hash + mixBits((Math.imul(hashNext(keys), 31) + hashNext(keys)) | 0)) | 0;
+    }
+  }
+  return hash;
+}
+
+/** Four bytes at a time. The last four may overlap those before them. */
+function hashBytes(bytes: DataView, start: number, end: number): number {
+  if (end - start < 4) return mixBits(fewBytes(bytes, start, end - start));
+  let hash = 0;
+  for (let at = start; at < end - 4; at += 4) {
+    hash = Math.imul(hash ^ bytes.getInt32(at, true), 0x9e3779b1);
+    hash ^= hash >>> 15;
+  }
+  return mixBits(hash ^ bytes.getInt32(end - 4, true));
+}
+
+/** One to three bytes as a number. */
+function fewBytes(bytes: DataView, at: number, length: number): number {
+  return bytes.getUint8(at) | (bytes.getUint8(at + (length >> 1)) << 8) | (bytes.getUint8(at + length - 1) << 16);
+}

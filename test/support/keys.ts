@@ -1,0 +1,13 @@
+import { Decoder } from '../../src/serializer/decoder.ts';
+import { encode } from '../../src/serializer/encoder.ts';
+import { hashNext } from '../../src/shuffle/encoded-keys.ts';
+
+/** Two keys that tables and sorters give the same hash. */
+export function collidingKeys() {
+  const byHash = new Map();
+  for (let n = 0; ; n++) {
+    const hash = hashNext(new Decoder(encode([n, n])));
+    if (byHash.has(hash)) return [byHash.get(hash), [n, n]];
+    byHash.set(hash, [n, n]);
+  }
+}
