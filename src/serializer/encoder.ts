@@ -33,6 +33,13 @@ export class Encoder {
     else this.writeOther(value, depth + 1);
   }
 
+  /** Four bytes that are no value, for whoever keeps something of its own between values. */
+  writeRawInt32(value: number): void {
+    this.reserve(4);
+    this.view.setInt32(this.length, value, true);
+    this.length += 4;
+  }
+
   /** Adds values that are encoded already. */
   copy(source: DataView, start: number, end: number): void {
     const count = end - start;

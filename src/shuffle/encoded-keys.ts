@@ -15,15 +15,17 @@ export function hashNext(keys: Decoder<unknown>): number {
   return hashBytes(keys.view, start, keys.position);
 }
 
-/** Whether the keys at two places are equal, given that their hashes are. The second is `length` bytes long. */
+/** Whether the keys at two places are equal. The second is `length` bytes long. */
 export function sameKey(a: Decoder<unknown>, at: number, b: Decoder<unknown>, bt: number, length: number): boolean {
-  // Nearly always the bytes settle it. They differ for 0 and -0, and for objects whose fields are in another order.
-  return sameBytes(a.view, at, b.view, bt, length) || keysEqual(a.readAt(at), b.readAt(bt));
+  if (at + length <= a.buffer.length && sameBytes(a.view, at, b.view, bt, length)) return true;
+  // Equal keys can differ in their bytes, as 0 and -0 do, or objects whose fields are in another order. Strings cannot.
+  const tag = b.buffer[bt];
+  const isString = tag === Tag.UTF16 || (tag >= Tag.SHORT_LATIN1 && tag < Tag.SMALL_INT);
+  return !isString && keysEqual(a.readAt(at), b.readAt(bt));
 }
 
 /** No value's bytes are the beginning of another's, so one length will do. */
 export function sameBytes(a: DataView, at: number, b: DataView, bt: number, length: number): boolean {
-  if (at + length > a.byteLength || bt + length > b.byteLength) return false;
   if (length < 4) return fewBytes(a, at, length) === fewBytes(b, bt, length);
   const last = length - 4;
   for (let step = 0; step < last; step += 4) {

@@ -64,7 +64,8 @@ export class Groups<K, C> extends PullIterator<[K, C]> {
     let gathered = gatherer.first(this.records.read(), this.side);
     for (this.hasRecord = this.advance(); this.hasRecord; this.hasRecord = this.advance()) {
       const { records } = this;
-      if (sameBytes(view, 0, records.view, records.position, length)) records.position += length;
+      const fits = records.position + length <= records.buffer.length;
+      if (fits && sameBytes(view, 0, records.view, records.position, length)) records.position += length;
       else {
         this.hash = this.peekHash();
         if (this.hash !== hash) break;
