@@ -1,6 +1,8 @@
 // Bundles src/ into dist/. One bundle serves the command, the library and the executors, so a program that
 // imports "tsshell" gets the very classes that the shell or the executor around it uses.
-import { readdirSync, writeFileSync } from 'node:fs';
+import { spawnSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
+import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { build } from 'esbuild';
 
@@ -21,7 +23,24 @@ const common = {
 const threads = readdirSync('src', { recursive: true })
   .filter(file => file.endsWith('.thread.ts'))
   .map(file => ({ in: join('src', file), out: basename(file, '.ts') }));
-await build({ ...common, entryPoints: [{ in: 'src/bundle.ts', out: 'tsshell' }, ...threads] });
+await build({
+  ...common,
+  entryPoints: [
+    { in: 'src/bundle.ts', out: 'tsshell' },
+    { in: 'src/backends/local/start-relay.ts', out: 'start-relay' },
+    ...threads,
+  ],
+  // We tell chalk when to use colour. Its own look at the terminal would slow the start of every process.
+  alias: { '#supports-color': './node_modules/chalk/source/vendor/supports-color/browser.js' },
+});
+
+// esbuild leaves comments and regular expressions as they are, but ASCII is read much faster.
+const escapeUnit = unit => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
+const code = readFileSync('dist/tsshell.cjs', 'utf8').replace(/[\u0080-\uffff]/g, escapeUnit);
+writeFileSync('dist/tsshell.cjs', code);
+const hash = createHash('sha256').update(code).digest('hex').slice(0, 12);
+await build({ ...common, entryPoints: ['src/boot.ts'], define: { ...common.define, BUNDLE_HASH: `"${hash}"` } });
+rmSync('dist/cache', { recursive: true, force: true });
 
 // The script and the styles of the page that `trace.save` writes.
 await build({
@@ -41,12 +60,16 @@ const { metafile } = await build({
   metafile: true,
 });
 const names = Object.values(metafile.outputs)[0].exports.join(', ');
-writeFileSync('dist/index.cjs', `const { ${names} } = require('./tsshell.cjs');\nmodule.exports = { ${names} };\n`);
+writeFileSync('dist/index.cjs', `const { ${names} } = require('./boot.cjs').bundle;\nmodule.exports = { ${names} };\n`);
 writeFileSync('dist/index.js', `export { ${names} } from './index.cjs';\n`);
-writeFileSync('dist/executor.cjs', "require('./tsshell.cjs').runExecutor();\n");
+writeFileSync('dist/executor.cjs', "require('./boot.cjs').bundle.runExecutor();\n");
 // A worker runs on whichever Node an executor has, and an old one could not even parse the bundle.
 writeFileSync(
   'dist/spark-worker.cjs',
-  `if (parseInt(process.versions.node) >= 20) require('./tsshell.cjs').runSparkWorker();
+  `if (parseInt(process.versions.node) >= 20) require('./boot.cjs').bundle.runSparkWorker();
 else { console.error(process.execPath + ' is Node ' + process.version); process.exitCode = 126; }\n`,
 );
+
+// Some small jobs fill dist/cache with the code that most runs need.
+const job = 'sc.textFile("LICENSE").map(line => line.length).count()';
+spawnSync(process.execPath, ['bin/tsshell.js', '--master', 'local', '-e', `${job} + ${job} + ${job}`]);

@@ -1,5 +1,6 @@
-// The entry of dist/tsshell.cjs. Each kind of process sets up only the part that it runs.
+// The entry of dist/tsshell.cjs, which `boot.ts` loads. Each kind of process sets up only the part that it runs.
 
+export { keepSpareRelay } from './backends/local/start-relay.ts';
 export { runSparkWorker } from './backends/spark/worker/worker.ts';
 export { runCommandLine } from './cli/main.ts';
 export { runExecutor } from './executor/executor.ts';

@@ -5,7 +5,7 @@ import { readFileSync } from 'node:fs';
 import Module, { createRequire, isBuiltin } from 'node:module';
 import { dirname, join, sep } from 'node:path';
 import { isModuleNamespaceObject } from 'node:util/types';
-import { loadLibrary } from '../base/installation.ts';
+import { loadLibrary, packageFile } from '../base/installation.ts';
 
 /** How to load a module: what was written after `import` or `require`, and in which folder. */
 export interface ModuleSource {
@@ -162,12 +162,12 @@ function enableTypeScript(): void {
 /** Imported and not required: on Node 20, the CommonJS build of this part of tsx does not find its own hooks. */
 function enableTypeScriptImports(): Promise<unknown> {
   enableTypeScript();
-  importsTypeScript ??= import('tsx/esm/api').then(tsx => tsx.register());
+  importsTypeScript ??= importerIn(packageFile())('tsx/esm/api').then(tsx => (tsx.register as () => unknown)());
   return importsTypeScript;
 }
 
-/** `import()` resolves from the file in which it is written, so we write one, in memory. */
-function importerIn(directory: string): (specifier: string) => Promise<Exports> {
+/** `import()` resolves from the file in which it is written, so we write one, in memory. The bundle itself has none. */
+export function importerIn(directory: string): (specifier: string) => Promise<Exports> {
   const file = join(directory, 'tsshell.cjs');
   const module = new Module(file) as Module & { _compile(code: string, file: string): void };
   module._compile('module.exports = specifier => import(specifier);', file);

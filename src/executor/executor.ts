@@ -1,6 +1,4 @@
-import { Worker } from 'node:worker_threads';
 import { errorToData } from '../base/errors.ts';
-import { threadFile } from '../base/installation.ts';
 import type { PullIterator } from '../base/iterators.ts';
 import { log } from '../base/log.ts';
 import { adoptDefinitions } from '../closure/definitions.ts';
@@ -19,7 +17,7 @@ export function runExecutor(): Promise<never> {
   let setup: ExecutorSetup | undefined;
   const driver = new DriverChannel(CHANNEL_FD, () => endOrphan(setup?.scratch));
   setup = driver.receive() as ExecutorSetup;
-  const env = new LocalEnvironment(setup, driver, startWatchdog(setup.scratch));
+  const env = new LocalEnvironment(setup, driver);
   redirectOutput(output => driver.send(output));
 
   let stage: StageMessage | undefined;
@@ -45,13 +43,6 @@ export function runExecutor(): Promise<never> {
         break;
     }
   });
-}
-
-function startWatchdog(scratch: string): Int32Array {
-  const cancelledTask = new Int32Array(new SharedArrayBuffer(4)).fill(-1);
-  const workerData = { cancelledTask, scratch };
-  new Worker(threadFile('watchdog'), { workerData, execArgv: [], env: {}, stdout: true, stderr: true });
-  return cancelledTask;
 }
 
 /** Makes this process look to the user's functions as the driver does now. */

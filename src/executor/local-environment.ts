@@ -11,6 +11,7 @@ import type { ShuffleBlock, TaskEnvironment } from '../rdd/task-environment.ts';
 import { BlockManager } from '../storage/block-manager.ts';
 import { DiskStore } from '../storage/disk-store.ts';
 import { UnifiedMemory } from '../storage/unified-memory.ts';
+import { watchForCancellation } from './cancellation.ts';
 import type { DriverChannel } from './driver-channel.ts';
 import type { ExecutorSetup, TaskMessage } from './protocol.ts';
 import { type BlockAddress, MapOutputWriter, mapOutputFile, readBlock } from './shuffle-files.ts';
@@ -29,14 +30,12 @@ export class LocalEnvironment implements TaskEnvironment {
   /** The running map task's output. */
   mapOutput: MapOutputWriter | undefined;
   lostShuffleId: number | undefined;
-  private taskAttemptId = -1;
+  isInterrupted: () => boolean = () => false;
   private temporaryFiles = 0;
 
   constructor(
     private readonly setup: ExecutorSetup,
     private readonly driver: DriverChannel,
-    /** The watchdog thread puts the id of a cancelled task here. */
-    private readonly cancelledTask: Int32Array,
   ) {
     this.conf = new Configuration(setup.conf);
     this.memory = new UnifiedMemory(this.conf);
@@ -44,7 +43,7 @@ export class LocalEnvironment implements TaskEnvironment {
   }
 
   beginTask({ identity: { taskAttemptId }, shuffleId }: TaskMessage): void {
-    this.taskAttemptId = taskAttemptId;
+    this.isInterrupted = watchForCancellation(this.setup.scratch, taskAttemptId);
     this.lostShuffleId = undefined;
     this.mapOutput =
       shuffleId === undefined
@@ -89,10 +88,6 @@ export class LocalEnvironment implements TaskEnvironment {
       this.broadcasts.set(broadcastId, value.open());
     }
     return this.broadcasts.get(broadcastId);
-  }
-
-  isInterrupted(): boolean {
-    return Atomics.load(this.cancelledTask, 0) === this.taskAttemptId;
   }
 
   tell(message: unknown): void {

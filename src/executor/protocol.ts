@@ -11,8 +11,6 @@ import type { StagePlan, TaskOutcome } from './run-task.ts';
 
 /** The executor's descriptor for these messages. */
 export const CHANNEL_FD = 3;
-/** The one that its watchdog reads: ids of tasks to cancel, then the end of the stream when the driver is gone. */
-export const WATCHDOG_FD = 4;
 
 export interface ExecutorSetup {
   readonly executorId: string;

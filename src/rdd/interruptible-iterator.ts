@@ -1,7 +1,7 @@
 import { ElementwiseIterator, type End, type PullIterator } from '../base/iterators.ts';
 import type { TaskContext } from './task-context.ts';
 
-/** The flag is shared between threads, so reading it is dearer than pulling an element. */
+/** Asking whether the task was cancelled is dearer than pulling an element. */
 const ELEMENTS_PER_LOOK = 256;
 
 /** Wraps a task's source of elements, and ends the task soon after the driver has cancelled it. */

@@ -20,7 +20,7 @@ export interface ExecutorPool {
   launch(): string;
   send(executorId: string, message: DriverMessage): void;
   /** Asks a busy executor to give its task up. */
-  interrupt(executorId: string, taskAttemptId: number): void;
+  interrupt(taskAttemptId: number): void;
   /** Nothing more is heard from it, not even its exit. */
   kill(executorId: string): void;
   nextEvent(timeoutMilliseconds: number): PoolEvent | undefined;

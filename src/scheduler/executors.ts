@@ -109,7 +109,7 @@ export class Executors {
 
   /** Leaves every executor idle or dead. What the tasks still say is dropped. */
   cancelTasks(): void {
-    for (const { id, attempt } of this.busy) if (attempt) this.pool.interrupt(id, attempt.identity.taskAttemptId);
+    for (const { attempt } of this.busy) if (attempt) this.pool.interrupt(attempt.identity.taskAttemptId);
     const deadline = performance.now() + GRACE_MILLISECONDS;
     while (this.busy.length > 0 && performance.now() < deadline) {
       for (const executor of this.busy) if (executor.awaitsReply) this.send(executor, { type: 'cancelled' });

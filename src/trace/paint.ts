@@ -1,5 +1,5 @@
 import { isatty } from 'node:tty';
-import { Chalk, type ChalkInstance, supportsColorStderr } from 'chalk';
+import { Chalk, type ChalkInstance } from 'chalk';
 import { STDERR } from '../base/output.ts';
 import { familyOf, type TraceEventKind } from './events.ts';
 
@@ -19,7 +19,7 @@ export function paintFor(isColoured: boolean): Paint {
 }
 
 export function paintForStderr(): Paint {
-  return paintFor(isatty(STDERR) && !process.env.NO_COLOR && supportsColorStderr !== false);
+  return paintFor(isatty(STDERR) && process.stderr.hasColors());
 }
 
 export function colourOf(kind: TraceEventKind, paint: Paint): Paint {

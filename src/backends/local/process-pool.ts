@@ -1,14 +1,16 @@
-import { MessageChannel, type MessagePort, receiveMessageOnPort, Worker } from 'node:worker_threads';
+import { MessageChannel, type MessagePort, receiveMessageOnPort } from 'node:worker_threads';
 import type { Configuration } from '../../base/configuration.ts';
-import { packageFile, threadFile } from '../../base/installation.ts';
+import { packageFile } from '../../base/installation.ts';
 import { removeTree, type ScratchDirectory } from '../../base/scratch.ts';
+import { cancelTask } from '../../executor/cancellation.ts';
 import { temporaryFolder } from '../../executor/local-environment.ts';
-import { CHANNEL_FD, type DriverMessage, WATCHDOG_FD } from '../../executor/protocol.ts';
+import type { DriverMessage } from '../../executor/protocol.ts';
 import type { ExecutorPool, PoolEvent } from '../../scheduler/executor-pool.ts';
 import { decode } from '../../serializer/decoder.ts';
 import { encode } from '../../serializer/encoder.ts';
 import { executorMemory } from '../../storage/unified-memory.ts';
 import type { RelayCommand, RelayEvent, RelaySetup } from './relay-protocol.ts';
+import { startRelay } from './start-relay.ts';
 
 const STOP_MILLISECONDS = 5000;
 
@@ -39,10 +41,8 @@ export class ProcessPool implements ExecutorPool {
   ) {
     const { port1, port2 } = new MessageChannel();
     this.port = port1;
-    const workerData: RelaySetup = { port: port2, eventCount: this.eventCount, scratchParent: scratch.parent };
-    const options = { workerData, transferList: [port2], execArgv: [], stdout: true, stderr: true };
-    // Unreferenced, so that an idle context never keeps Node alive.
-    new Worker(threadFile('relay'), options).unref();
+    const setup: RelaySetup = { port: port2, eventCount: this.eventCount, scratch: scratch.path };
+    startRelay().postMessage(setup, [port2]);
   }
 
   launch(): string {
@@ -53,11 +53,11 @@ export class ProcessPool implements ExecutorPool {
   }
 
   send(id: string, message: DriverMessage): void {
-    this.command({ type: 'write', id, fd: CHANNEL_FD, payload: encode(message) });
+    this.command({ type: 'write', id, payload: encode(message) });
   }
 
-  interrupt(id: string, taskAttemptId: number): void {
-    this.command({ type: 'write', id, fd: WATCHDOG_FD, payload: new TextEncoder().encode(String(taskAttemptId)) });
+  interrupt(taskAttemptId: number): void {
+    cancelTask(this.scratch.path, taskAttemptId);
   }
 
   kill(id: string): void {

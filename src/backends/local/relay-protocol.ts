@@ -4,13 +4,12 @@ export interface RelaySetup {
   readonly port: MessagePort;
   /** The relay adds one to it after each event, and wakes the main thread. */
   readonly eventCount: Int32Array;
-  /** Where scratch folders are made. */
-  readonly scratchParent: string;
+  readonly scratch: string;
 }
 
 export type RelayCommand =
   | { readonly type: 'launch'; readonly id: string; readonly args: readonly string[] }
-  | { readonly type: 'write'; readonly id: string; readonly fd: number; readonly payload: Uint8Array }
+  | { readonly type: 'write'; readonly id: string; readonly payload: Uint8Array }
   | { readonly type: 'kill'; readonly id: string }
   | { readonly type: 'stop' };
 

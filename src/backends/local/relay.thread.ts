@@ -1,9 +1,11 @@
 import { type ChildProcess, spawn } from 'node:child_process';
+import { dirname } from 'node:path';
 import type { Duplex } from 'node:stream';
-import { workerData } from 'node:worker_threads';
+import { parentPort, receiveMessageOnPort } from 'node:worker_threads';
 import { frame, frameSplitter } from '../../base/frames.ts';
 import { removeAbandonedScratch } from '../../base/scratch.ts';
 import { CHANNEL_FD } from '../../executor/protocol.ts';
+import { Guard } from './guard.ts';
 import type { RelayCommand, RelayEvent, RelaySetup } from './relay-protocol.ts';
 
 // The driver's main thread blocks while a job runs, so it can neither read from a child process nor see one die.
@@ -12,17 +14,34 @@ import type { RelayCommand, RelayEvent, RelaySetup } from './relay-protocol.ts';
 /** How V8 begins and ends the report that it writes when the heap is full. We say it in fewer words. */
 const OUT_OF_MEMORY_REPORT = /<--- Last few GCs|FATAL ERROR:.*(out of memory|Allocation failed)|Fatal JavaScript/;
 
-const { port, eventCount, scratchParent } = workerData as RelaySetup;
 const children = new Map<string, ChildProcess>();
+let setup: RelaySetup;
+let guard: Guard | undefined;
 let isStopping = false;
 
-port.on('message', (command: RelayCommand) => {
+parentPort?.once('message', (given: RelaySetup) => {
+  setup = given;
+  // The executors that are wanted already come first: all else can happen while they start.
+  for (let early = receiveMessageOnPort(setup.port); early; early = receiveMessageOnPort(setup.port))
+    obey(early.message);
+  setup.port.on('message', obey);
+  if (isStopping) return;
+  guard = new Guard(setup.scratch, finishStopping);
+  guard.watch(children.values());
+  try {
+    removeAbandonedScratch(dirname(setup.scratch));
+  } catch {
+    // Housekeeping: what cannot be removed now is tried again at the next start.
+  }
+});
+
+function obey(command: RelayCommand): void {
   switch (command.type) {
     case 'launch':
       launch(command.id, command.args);
       break;
     case 'write':
-      (children.get(command.id)?.stdio?.[command.fd] as Duplex | undefined)?.write(frame(command.payload));
+      (children.get(command.id)?.stdio?.[CHANNEL_FD] as Duplex | undefined)?.write(frame(command.payload));
       break;
     case 'kill':
       killGroup(children.get(command.id));
@@ -30,20 +49,14 @@ port.on('message', (command: RelayCommand) => {
     case 'stop':
       isStopping = true;
       for (const child of children.values()) killGroup(child);
+      guard?.dismiss();
       finishStopping();
       break;
   }
-});
-
-setImmediate(() => {
-  try {
-    removeAbandonedScratch(scratchParent);
-  } catch {
-    // Housekeeping: what cannot be removed now is tried again at the next start.
-  }
-});
+}
 
 function post(event: RelayEvent): void {
+  const { port, eventCount } = setup;
   port.postMessage(event, event.type === 'frame' ? [event.payload.buffer as ArrayBuffer] : []);
   Atomics.add(eventCount, 0, 1);
   Atomics.notify(eventCount, 0);
@@ -51,11 +64,13 @@ function post(event: RelayEvent): void {
 
 function launch(id: string, args: readonly string[]): void {
   // Detached, so that Ctrl-C reaches only the driver, which decides what to stop.
-  const child = spawn(process.execPath, args, { detached: true, stdio: ['ignore', 'pipe', 'pipe', 'pipe', 'pipe'] });
+  const child = spawn(process.execPath, args, { detached: true, stdio: ['ignore', 'pipe', 'pipe', 'pipe'] });
   children.set(id, child);
+  guard?.watch(children.values());
   let ranOutOfMemory = false;
   const ended = (reason: string): void => {
     if (!children.delete(id)) return;
+    guard?.watch(children.values());
     for (const stream of child.stdio ?? []) stream?.destroy();
     post({ type: 'exit', id, reason, ranOutOfMemory });
     finishStopping();
@@ -90,7 +105,7 @@ function killGroup(child: ChildProcess | undefined): void {
 }
 
 function finishStopping(): void {
-  if (!isStopping || children.size > 0) return;
+  if (!isStopping || children.size > 0 || guard?.isAlive) return;
   post({ type: 'stopped' });
-  port.close();
+  setup.port.close();
 }

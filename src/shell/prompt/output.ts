@@ -6,9 +6,11 @@ import { printable } from '../../base/text.ts';
 import { describeError } from '../errors.ts';
 
 /** Node's `hasColors` knows `NO_COLOR` and `TERM=dumb`. */
-const hasColours = isatty(STDOUT) && isatty(STDERR) && WriteStream.prototype.hasColors();
+export const paint = new Chalk({ level: 0 });
 
-export const paint = new Chalk({ level: hasColours ? 1 : 0 });
+export function useColourIfShown(): void {
+  if (isatty(STDOUT) && isatty(STDERR) && WriteStream.prototype.hasColors()) paint.level = 1;
+}
 
 /** How entries share the terminal with the one who types them. */
 export interface Screen {

@@ -8,7 +8,7 @@ import { redact } from '../../base/secrets.ts';
 import { printable } from '../../base/text.ts';
 import { BUILT_IN_COMMANDS } from './commands.ts';
 import { Editor } from './editor.ts';
-import { fitted, paint } from './output.ts';
+import { fitted, paint, useColourIfShown } from './output.ts';
 import { CONTINUATION } from './rows.ts';
 import { type Command, Session } from './session.ts';
 
@@ -27,6 +27,7 @@ export interface PromptOptions {
 
 /** Runs what is typed or piped in, until the input ends. Gives the exit status. */
 export async function runPrompt(sc: SparkContext, options: PromptOptions = {}): Promise<number> {
+  useColourIfShown();
   const session = new Session(sc, isatty(STDIN));
   const { help, exit, ...others } = BUILT_IN_COMMANDS;
   for (const each of Object.entries({ ...others, ...options.commands, help, exit })) session.commands.set(...each);

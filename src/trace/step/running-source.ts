@@ -22,7 +22,7 @@ const PLACES: Partial<Record<TraceEventKind, Place>> = {
 const OPERATORS: Record<string, readonly [name: string, handsOn: string, drops?: string]> = {
   map: ['MapIterator.pull', 'f(value)'],
   filter: ['FilterIterator.pull', 'keep(value)', 'keep(value)'],
-  flatMap: ['FlatMapIterator.pull', 'return element', 'parent.pull()'],
+  flatMap: ['FlatMapIterator.pull', 'this.index++', 'expandNext'],
 };
 
 export interface RunningSource {

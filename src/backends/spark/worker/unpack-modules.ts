@@ -1,8 +1,7 @@
 import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { pathToFileURL } from 'node:url';
 import { packageFile } from '../../../base/installation.ts';
-import { shippedModules } from '../../../closure/modules.ts';
+import { importerIn, shippedModules } from '../../../closure/modules.ts';
 import { type ModuleParcel, PARCEL_ENTRY } from '../module-parcel.ts';
 
 type Loaders = Record<string, () => unknown>;
@@ -19,6 +18,6 @@ export async function unpackModules({ files, links }: ModuleParcel, folder: stri
   symlinkSync(packageFile(), placeOf(join('node_modules', 'tsshell')));
 
   process.setSourceMapsEnabled(true);
-  const { loaders } = await import(pathToFileURL(join(folder, PARCEL_ENTRY)).href);
+  const { loaders } = await importerIn(folder)(`./${PARCEL_ENTRY}`);
   for (const [key, load] of Object.entries(loaders as Loaders)) shippedModules.set(key, load);
 }

@@ -1,0 +1,62 @@
+// Loads the bundle, in a fraction of the time that `require` would take. Every process of ours starts here.
+import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import Module, { createRequire } from 'node:module';
+import { dirname, join } from 'node:path';
+import { Script } from 'node:vm';
+
+/** The build puts a hash of the bundle here. */
+declare const BUNDLE_HASH: string;
+
+/** These take milliseconds to load, and most runs need few of them. */
+const LOADED_ON_USE = /^node:(child_process|crypto|os|process|readline|tty|worker_threads)$/;
+
+const require = createRequire(import.meta.url);
+const file = require.resolve('./tsshell.cjs');
+/** V8 takes only code that was compiled by its own version, under the same flags. An executor has its own. */
+const kind = process.execArgv.length > 0 ? 'flagged' : 'plain';
+const cacheFile = join(dirname(file), 'cache', `${BUNDLE_HASH}-${process.version}-${kind}`);
+
+function load(): typeof import('./bundle.ts') {
+  const cachedData = unlessItFails(() => readFileSync(cacheFile));
+  const script = new Script(`(function (module, require, __filename) {${readFileSync(file, 'latin1')}\n})`, {
+    filename: file,
+    cachedData,
+  });
+  const module = new Module(file);
+  script.runInThisContext()(module, requireOnUse, file);
+  if (!cachedData) saveLater(script);
+  return module.exports;
+}
+
+function requireOnUse(name: string): unknown {
+  if (!LOADED_ON_USE.test(name)) return require(name);
+  return new Proxy({}, { get: (_, member) => require(name)[member] });
+}
+
+/** When the functions that a job needs have been compiled too. An executor never exits: it is killed. */
+function saveLater(script: Script): void {
+  const save = (): void => {
+    process.off('exit', save);
+    unlessItFails(() => saveCode(script));
+  };
+  process.on('exit', save);
+  setTimeout(save, 10).unref();
+}
+
+/** Beside the bundle, as Python does. Where that may not be written to, every start compiles. */
+function saveCode(script: Script): void {
+  const unfinished = `${cacheFile}.${process.pid}`;
+  mkdirSync(dirname(cacheFile), { recursive: true });
+  writeFileSync(unfinished, script.createCachedData());
+  renameSync(unfinished, cacheFile);
+}
+
+function unlessItFails<Result>(action: () => Result): Result | undefined {
+  try {
+    return action();
+  } catch {
+    return undefined;
+  }
+}
+
+export const bundle = load();
