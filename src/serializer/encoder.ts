@@ -33,11 +33,11 @@ export class Encoder {
     else this.writeOther(value, depth + 1);
   }
 
-  /** Four bytes that are no value, for whoever keeps something of its own between values. */
-  writeRawInt32(value: number): void {
-    this.reserve(4);
-    this.view.setInt32(this.length, value, true);
-    this.length += 4;
+  /** Eight bytes without a tag, for whoever keeps something of its own between values. */
+  writeRawDouble(value: number): void {
+    this.reserve(8);
+    this.view.setFloat64(this.length, value, true);
+    this.length += 8;
   }
 
   /** Adds values that are encoded already. */

@@ -1,4 +1,4 @@
-import { END, type End, PullIterator, pullFrom, settled } from '../base/iterators.ts';
+import { type PullIterator, settled } from '../base/iterators.ts';
 import type { Pair } from '../base/types.ts';
 import { AppendOnlyMap } from './append-only-map.ts';
 import { ExternalSorter } from './external-sorter.ts';
@@ -71,12 +71,12 @@ function fillTable<K, V, C>(
   const table = new AppendOnlyMap<K, C>();
   const maxSize = spillThreshold(task);
   do {
-    const readsAhead = table.values.length > SMALL_TABLE && !task.observed;
+    const readsAhead = table.size > SMALL_TABLE && !task.observed;
     batch.refill(readsAhead ? BATCH_SIZE : 1);
     if (batch.size > 1) table.fetch(batch.hashes, batch.size);
     insert(batch, table, aggregator);
-  } while (!batch.isLast && table.values.length < maxSize && !table.isFull && !gauge.isFullAfter(batch.size));
-  return new Entries(table.readKeys(), table.values, gauge);
+  } while (!batch.isLast && table.size < maxSize && !table.isFull && !gauge.isFullAfter(batch.size));
+  return table.drain(() => gauge.release());
 }
 
 function insert<K, V, C>(
@@ -85,35 +85,15 @@ function insert<K, V, C>(
   { createCombiner, mergeValue }: Aggregator<V, C>,
 ): void {
   const { keys, bounds, hashes, values, size } = batch;
-  const combiners = table.values;
   for (let pair = 0; pair < size; pair++) {
-    const index = table.indexOf(keys, bounds[pair], bounds[pair + 1], hashes[pair]);
+    const sizeBefore = table.size;
+    const entry = table.find(keys, bounds[pair], bounds[pair + 1], hashes[pair]);
     try {
-      if (index < combiners.length) combiners[index] = settled(mergeValue(combiners[index], values[pair]));
-      else combiners.push(settled(createCombiner(values[pair])));
+      const combiner =
+        table.size > sizeBefore ? createCombiner(values[pair]) : mergeValue(table.get(entry), values[pair]);
+      table.set(entry, settled(combiner));
     } catch (error) {
       throw batch.blame(error, pair);
     }
-  }
-}
-
-/** A table's entries. The last one frees its memory. */
-class Entries<K, C> extends PullIterator<[K, C]> {
-  private index = 0;
-
-  constructor(
-    private keys: PullIterator<K>,
-    private values: C[],
-    private readonly gauge: HeapGauge,
-  ) {
-    super();
-  }
-
-  pull(): [K, C] | End {
-    if (this.index < this.values.length) return [this.keys.pull() as K, this.values[this.index++]];
-    this.keys = pullFrom([]);
-    this.values = [];
-    this.gauge.release();
-    return END;
   }
 }

@@ -13,7 +13,10 @@ import { collidingKeys } from '../support/keys.ts';
 
 function indexOf(table, key) {
   const source = new Decoder(encode(key));
-  return table.indexOf(source, 0, source.buffer.length, hashNext(source));
+  const { size } = table;
+  const entry = table.find(source, 0, source.buffer.length, hashNext(source));
+  if (table.size > size) table.set(entry, size);
+  return table.get(entry);
 }
 
 test('hash codes are those that Scala 2.13 gives', () => {
@@ -114,10 +117,27 @@ test('the table gives an entry to each different key, however it is spelled', ()
           seen.findIndex(other => keysEqual(each, other)),
         );
       }
-      assert.ok(keysEqual(table.readKeys().toArray(), seen));
+      assert.ok(
+        keysEqual(
+          table
+            .drain(() => {})
+            .map(([each]) => each)
+            .toArray(),
+          seen,
+        ),
+      );
     }),
     { seed: 3, numRuns: 40 },
   );
+});
+
+test('a value in the table may change from a number to anything else, and back', () => {
+  const table = new AppendOnlyMap();
+  const entries = ['a', 'b'].map(key => table.find(new Decoder(encode(key)), 0, 2, 0));
+  for (const value of [1, -0, 0.5, Infinity, Number.NaN, 2, 'x', undefined, [1], 3]) {
+    for (const entry of entries) table.set(entry, value);
+    for (const entry of entries) assert.equal(table.get(entry), value);
+  }
 });
 
 test('the radix sort gives the natural order, and keeps equal keys as they came', () => {
