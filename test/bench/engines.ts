@@ -12,13 +12,8 @@ const SPARK_SETTINGS = [
   'driver.host=127.0.0.1',
   'serializer=org.apache.spark.serializer.KryoSerializer',
 ];
-const SPARK_FLAGS = [
-  '--master',
-  'local[2]',
-  '--driver-memory',
-  '4g',
-  ...SPARK_SETTINGS.flatMap(setting => ['--conf', `spark.${setting}`]),
-];
+const SETTING_FLAGS = SPARK_SETTINGS.flatMap(setting => ['--conf', `spark.${setting}`]);
+const SPARK_FLAGS = ['--master', 'local[2]', '--driver-memory', '4g', ...SETTING_FLAGS];
 
 /**
  * An engine that runs all jobs in one process, so that later runs of a job are warm. `run` gives each job's answers
@@ -37,6 +32,8 @@ export function programEngine(command, maxRuns = Infinity) {
     const results = {};
     for (const [, job, answer, seconds] of output.matchAll(/^RESULT (\S+) (\S+) (\S+)$/gm))
       note(results, job, answer, Number(seconds));
+    // Exact, where the sampling could miss a short job's peak.
+    peak.process = Math.max(peak.process, Number(/^PEAK (\d+)$/m.exec(output)?.[1] ?? 0));
     return { results, peak };
   };
   return { program: command[0], run };
@@ -76,6 +73,14 @@ export const ENGINES = {
   DuckDB: commandEngine(DUCKDB_JOBS),
   'wc -l': commandEngine(WC_JOBS),
 };
+
+export function clusterEngines({ master, variables }) {
+  const flags = ['--master', master, '--executor-memory', '2g', ...SETTING_FLAGS];
+  return {
+    tsshell: programEngine(tsshell(...flags, here('jobs/tsshell.ts'))),
+    PySpark: programEngine([join(variables.SPARK_HOME, 'bin', 'spark-submit'), ...flags, here('jobs/pyspark_jobs.py')]),
+  };
+}
 
 export function isInstalled({ program }) {
   return spawnSync('sh', ['-c', 'command -v "$0"', program]).status === 0;

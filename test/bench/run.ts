@@ -3,9 +3,10 @@ import { writeFileSync } from 'node:fs';
 import { cpus, tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { Command } from 'commander';
+import { startStandalone } from '../cluster/standalone.ts';
 import { chart } from './chart.ts';
 import { makeData } from './data.ts';
-import { ENGINES, here, isInstalled, programEngine, tsshell } from './engines.ts';
+import { clusterEngines, ENGINES, here, isInstalled, programEngine, tsshell } from './engines.ts';
 import { bestSeconds, measure } from './measure.ts';
 
 const JOBS =
@@ -18,7 +19,7 @@ const options = new Command('npm run bench --')
   .option('--runs <n>', 'runs of each job, of which the best counts', Number, 3)
   .option('--jobs <names>', 'which jobs', list, list(JOBS))
   .option('--engines <names>', 'which engines', list, Object.keys(ENGINES))
-  .option('--parts <names>', 'which tables', list, ['peers', 'latency', 'scaling'])
+  .option('--parts <names>', 'which tables: peers, latency, scaling, cluster', list, ['peers', 'latency', 'scaling'])
   .option('--data <folder>', 'where the data is kept between runs', join(tmpdir(), 'tsshell-bench'))
   .option('--chart <file>', 'draw the first table as SVG')
   .parse()
@@ -114,6 +115,9 @@ async function measureScaling() {
       );
     const [one, two, grown] = [await run(1, data), await run(2, data), await run(2, folderFor(large))];
     requireAgreement([job], { one, two });
+    if (isInstalled(ENGINES.DuckDB)) {
+      requireAgreement([job], { grown, DuckDB: await ENGINES.DuckDB.run(folderFor(large), [job], 1) });
+    }
     const [a, b, c] = [one, two, grown].map(({ results }) => results[job].seconds);
     const peaks = [two, grown].map(({ peak }) => mebibytes(peak.process));
     rows.push([
@@ -130,8 +134,34 @@ async function measureScaling() {
   printTable('Seconds from a cold start, with --executor-memory 256m', head, rows);
 }
 
+async function compareOnCluster() {
+  const jobs = ['wordcount', 'join'];
+  const cluster = await startStandalone({ memory: '3g' });
+  const measured = {};
+  try {
+    Object.assign(process.env, cluster.variables);
+    for (const [name, engine] of Object.entries(clusterEngines(cluster))) {
+      console.error(`running ${name} on the cluster`);
+      measured[name] = await engine.run(data, jobs, Math.min(options.runs, 2));
+    }
+  } finally {
+    await cluster.stop();
+  }
+  requireAgreement(jobs, measured);
+  const rows = jobs.map(job => {
+    const [ours, theirs] = Object.values(measured).map(({ results }) => results[job].seconds);
+    return [job, ours.toFixed(1), theirs.toFixed(1), (ours / theirs).toFixed(2)];
+  });
+  printTable(
+    'Seconds on a standalone Spark with two workers',
+    ['job', 'tsshell', 'PySpark', 'tsshell ÷ PySpark'],
+    rows,
+  );
+}
+
 makeData(data, options.megabytes);
 console.log(`Node ${process.version}, ${cpus().length} × ${cpus()[0].model}`);
 if (options.parts.includes('peers')) await comparePeers();
 if (options.parts.includes('latency')) await measureLatency();
 if (options.parts.includes('scaling')) await measureScaling();
+if (options.parts.includes('cluster')) await compareOnCluster();

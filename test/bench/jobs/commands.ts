@@ -44,6 +44,7 @@ export const DUCKDB_JOBS = {
   ),
   'number-keys': digest('count(*)', EVENTS, 'column6'),
   'tuple-keys': digest('sum(column6)', EVENTS, 'column4, column7'),
+  groupByKey: digest('sum(len(column4))', EVENTS, 'column1'),
   distinct: duckdb(`SELECT count(DISTINCT column2) FROM ${EVENTS}`),
   gzip: duckdb(`SELECT count(*) FROM ${lines('gzip/*.gz')} WHERE contains(line, 'Firefox')`),
 };

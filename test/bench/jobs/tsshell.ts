@@ -132,3 +132,6 @@ for (const name of JOBS.split(',').filter(name => name in jobs)) {
     rmSync(OUTPUT, { recursive: true, force: true });
   }
 }
+
+const peakOfProcess = () => process.resourceUsage().maxRSS * 1024;
+console.log(`PEAK ${Math.max(peakOfProcess(), ...sc.runJob(sc.range(0), peakOfProcess))}`);
