@@ -62,6 +62,8 @@ const { metafile } = await build({
 const names = Object.values(metafile.outputs)[0].exports.join(', ');
 writeFileSync('dist/index.cjs', `const { ${names} } = require('./boot.cjs').bundle;\nmodule.exports = { ${names} };\n`);
 writeFileSync('dist/index.js', `export { ${names} } from './index.cjs';\n`);
+// The declarations mention `Buffer`, and TypeScript loads Node's types only when something asks for them.
+writeFileSync('dist/index.d.ts', `/// <reference types="node" />\nexport * from './types/index.js';\n`);
 writeFileSync('dist/executor.cjs', "require('./boot.cjs').bundle.runExecutor();\n");
 // A worker runs on whichever Node an executor has, and an old one could not even parse the bundle.
 writeFileSync(

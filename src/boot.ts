@@ -24,7 +24,7 @@ function load(): typeof import('./bundle.ts') {
   });
   const module = new Module(file);
   script.runInThisContext()(module, requireOnUse, file);
-  if (!cachedData) saveLater(script);
+  if (!cachedData || script.cachedDataRejected) saveLater(script);
   return module.exports;
 }
 

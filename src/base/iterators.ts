@@ -17,7 +17,7 @@ export type Origins = readonly object[] | undefined;
  * The operators are classes because generators are four times as slow.
  */
 export abstract class PullIterator<T> implements IterableIterator<T> {
-  /** The next element, or `END`, and `END` again on every later call. */
+  /** @internal The next element, or `END`, and `END` again on every later call. */
   abstract pull(): T | End;
 
   /**

@@ -47,11 +47,15 @@ export abstract class RDD<T> {
   isCheckpointedAndMaterialized = false;
   /** @internal */
   knownPartitions: readonly Partition[] | undefined;
+  /** @internal */
+  readonly owner: RDDOwner;
+  /** @internal */
+  dependencies: readonly Dependency[];
 
-  constructor(
-    readonly owner: RDDOwner,
-    public dependencies: readonly Dependency[],
-  ) {
+  /** @internal */
+  constructor(owner: RDDOwner, dependencies: readonly Dependency[]) {
+    this.owner = owner;
+    this.dependencies = dependencies;
     this.id = owner.newRddId();
   }
 

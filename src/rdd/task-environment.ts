@@ -36,7 +36,7 @@ export interface TaskEnvironment {
   /** The value of a broadcast variable, fetched once per executor. */
   broadcastValue(id: number): unknown;
 
-  /** Whether the driver has cancelled this task. It costs one memory read. */
+  /** Whether the driver has cancelled this task. It is cheap to ask often. */
   isInterrupted(): boolean;
 
   /** Sends data to the job's watcher on the driver. */

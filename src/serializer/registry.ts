@@ -27,7 +27,7 @@ export function classNameOf(instance: object): string {
   return nameOf(instance.constructor) ?? instance.constructor.name;
 }
 
-/** Names for classes that are not the engine's. `closure/classes.ts` supplies them, since it can ship code. */
+/** Names for classes that are not the engine's. `closure/definitions.ts` supplies them, since it can ship code. */
 export const userClasses = {
   nameOf: (_type: object): string | undefined => undefined,
   named: (_name: string): object | undefined => undefined,

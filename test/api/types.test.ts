@@ -9,7 +9,6 @@ test('word count, joins and sum-and-count infer their types from the published d
     noEmit: true,
     module: ts.ModuleKind.NodeNext,
     target: ts.ScriptTarget.ES2022,
-    types: ['node'],
   };
   const program = ts.createProgram([join(import.meta.dirname, 'fixtures/inference.ts')], options);
   const faults = program
