@@ -11,6 +11,7 @@ import { readFully } from '../../src/io/split-bytes.ts';
 import { testContext } from '../support/context.ts';
 import { folderWith } from '../support/input.ts';
 import { BLOCK_SIZE, PAGE_SIZE, startHdfs } from './hdfs.ts';
+import { installSpark } from './standalone.ts';
 
 const hdfs = await startHdfs({ highAvailability: true });
 after(() => hdfs.stop());
@@ -65,8 +66,6 @@ test('the NameNode is found by nameservice, default, address or setting', () => 
   assert.match(tsshell(`sc.textFile("webhdfs://${rpc}/in").count()`).stderr, /HTTP 404.*web ports/s);
 });
 
-const sparkShell = process.env.SPARK_HOME ? join(process.env.SPARK_HOME, 'bin', 'spark-shell') : 'spark-shell';
-
 test("splits and the lines in each are Spark's", () => {
   const counts = [1, 2, 7, 40];
   const script = join(folderWith({}), 'splits.scala');
@@ -81,11 +80,13 @@ test("splits and the lines in each are Spark's", () => {
      }
      System.exit(0)`,
   );
+  const home = installSpark();
+  const sparkShell = join(home, 'bin', 'spark-shell');
   const output = execFileSync(sparkShell, ['--master', 'local[2]', '--conf', 'spark.ui.enabled=false', '-I', script], {
     cwd: join(script, '..'),
     encoding: 'utf8',
     stdio: 'pipe',
-    env: { ...process.env, SPARK_LOCAL_IP: '127.0.0.1' },
+    env: { ...process.env, SPARK_HOME: home, SPARK_LOCAL_IP: '127.0.0.1' },
   });
   const ours = counts.flatMap(count => {
     const lines = sc.textFile(`${url}/in/logs/2019051120*`, count);
@@ -130,10 +131,15 @@ test('nothing is overwritten, and an aborted file is gone', () => {
   assert.throws(() => fs.rename(`${url}/w/file`, `${url}/w/directory`));
   assert.throws(() => fs.rename(`${url}/w/empty`, `${url}/w/file`), { code: 'PATH_EXISTS' });
   assert.equal(fs.open(`${url}/w/file`, 5).read(Buffer.alloc(1)), 0);
-  const sink = fs.create(`${url}/w/aborted`);
-  sink.write(Buffer.alloc(2 ** 21));
-  sink.abort();
-  assert.equal(fs.status(`${url}/w/aborted`), undefined);
+  for (const size of [0, 1, 2 ** 20, 2 ** 21, 2 ** 23]) {
+    const sink = fs.create(`${url}/w/aborted-${size}`);
+    sink.write(Buffer.alloc(size));
+    sink.abort();
+  }
+  assert.deepEqual(
+    fs.list(`${url}/w`).map(({ path }) => path.split('/').at(-1)),
+    ['directory', 'empty', 'file'],
+  );
   fs.delete(`${url}/w`);
   fs.delete(`${url}/w`);
   assert.equal(fs.status(`${url}/w`), undefined);

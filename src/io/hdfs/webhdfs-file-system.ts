@@ -121,19 +121,17 @@ export class WebHdfsFileSystem implements FileSystem {
         }
       });
     };
+    const close = (): void => {
+      step(() => upload.json());
+      upload.close();
+    };
     return chunkSink(CHUNK_SIZE, {
       write: bytes => step(() => upload.write(bytes)),
-      close() {
-        step(() => upload.json());
-        upload.close();
-      },
+      close,
       abort: () => {
-        upload.close();
-        try {
-          if (isOurs) this.delete(path);
-        } catch {
-          // The caller is already dealing with the failure that matters.
-        }
+        // It is the DataNode that creates the file. If we merely hung up, it could do so after we had deleted it.
+        tryToCleanUp(close);
+        if (isOurs) tryToCleanUp(() => this.delete(path));
       },
     });
   }
@@ -165,4 +163,12 @@ export class WebHdfsFileSystem implements FileSystem {
 function toStatus(path: string, { type, length, blockSize, modificationTime }: StatusJson): FileStatus {
   const status = { path, isDirectory: type === 'DIRECTORY', length, blockSize, modificationTime };
   return type === 'SYMLINK' ? { ...status, special: 'unreachable' } : status;
+}
+
+function tryToCleanUp(step: () => void): void {
+  try {
+    step();
+  } catch {
+    // The caller is already dealing with the failure that matters.
+  }
 }
