@@ -4,7 +4,7 @@ import * as operators from '../rdd/operators/numbers.ts';
 import type { RDD } from '../rdd/rdd.ts';
 import { StatCounter } from '../rdd/stat-counter.ts';
 import { emptyCollection } from './actions.ts';
-import { markHistogram } from './show.ts';
+import { markHistogram } from './histogram-bars.ts';
 
 const MAX_BUCKETS = 1_000_000;
 

@@ -5,9 +5,9 @@ export function toLine(element: unknown): string {
   return typeof element === 'string' ? element : toJson(element);
 }
 
-/** Whether a value's fields, and not the value itself, make up a row. */
+/** Whether a value's fields make up a row. Not so for a Date, a Map or a byte array, whose content is elsewhere. */
 export function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !(Symbol.iterator in value) && !(value instanceof Date);
+  return Object.prototype.toString.call(value) === '[object Object]';
 }
 
 /** The names of all fields of the elements that are records, in the order first seen. */

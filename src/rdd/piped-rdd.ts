@@ -1,7 +1,7 @@
 import { mkdirSync, readdirSync, rmSync, symlinkSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { END, type PullIterator } from '../base/iterators.ts';
-import { toJson } from '../base/json.ts';
+import { toLine } from '../base/rows.ts';
 import type { Closure } from '../closure/closure.ts';
 import { CommandLines } from '../io/command.ts';
 import { travelsByName } from '../serializer/registry.ts';
@@ -51,7 +51,7 @@ export class PipedRDD<T> extends OneParentRDD<T, string> {
     const { printPipeContext, printRDDElement, bufferSize } = this.settings;
     let text = '';
     const print = (line: unknown): void => {
-      text += `${typeof line === 'string' ? line : toJson(line)}\n`;
+      text += `${toLine(line)}\n`;
     };
     const printElement = printRDDElement?.open() ?? print;
     printPipeContext?.open()(print);

@@ -1,7 +1,8 @@
 import { inspect, stripVTControlCharacters } from 'node:util';
 import { isProxy } from 'node:util/types';
+import { histogramBars } from '../../api/histogram-bars.ts';
 import { RDD } from '../../api/index.ts';
-import { histogramBars, outputWidth } from '../../api/show.ts';
+import { outputWidth } from '../../api/show.ts';
 import { textWidth } from '../../base/table.ts';
 import { printable, printableLines } from '../../base/text.ts';
 import { fitted, paint } from './output.ts';
