@@ -18,7 +18,8 @@ const STOP_MILLISECONDS = 5000;
 export function executorFlags(conf: Configuration): string[] {
   return [
     `--max-old-space-size=${Math.ceil(executorMemory(conf) / 2 ** 20)}`,
-    // Newer Nodes would let the young generation grow to several times this, for no gain.
+    // Left alone, the young generation grows for as long as a job runs. Shuffles are slower with a smaller one.
+    '--min-semi-space-size=16',
     '--max-semi-space-size=16',
     // Each step of a lineage nests a few calls. This is in KB, and under the 8 MB that a process is given.
     '--stack-size=7000',
