@@ -31,7 +31,7 @@ export interface TaskFailure {
 export function describeFailure(error: unknown, task: TaskContext): TaskFailure {
   const { owner, culprit, element } = takeBlame(error) ?? {};
   return {
-    error: errorToData(explainFullDisk(error)),
+    error: withAdvice(errorToData(explainFullDisk(error))),
     callSite: owner instanceof RDD ? owner.callSite : undefined,
     // What comes without an element may be passing through from a reader further up.
     inSink: !(owner instanceof RDD) && element !== undefined,
@@ -64,4 +64,10 @@ function explainFullDisk(error: unknown): unknown {
   return new UserError('DISK_FULL', 'There is no space left on the disk.', {
     hint: 'Shuffles, spills and cached blocks go to the scratch folder. Free some space, or move it with --conf spark.local.dir=DIR.',
   });
+}
+
+function withAdvice(error: ErrorData): ErrorData {
+  if (error.name !== 'RangeError' || error.message !== 'Maximum call stack size exceeded') return error;
+  const hint = 'A function recurses too deeply, or the lineage is too long: checkpoint() every few thousand steps.';
+  return { ...error, hint };
 }

@@ -5,6 +5,7 @@ import { StorageLevel } from '../storage/storage-level.ts';
 import { type CallSite, currentCallSite } from './call-site.ts';
 import { type Dependency, OneToOneDependency } from './dependency.ts';
 import { ancestorsFirst } from './lineage.ts';
+import { checkNesting } from './nesting.ts';
 import type { Partitioner } from './partitioner.ts';
 import type { TaskContext } from './task-context.ts';
 
@@ -85,7 +86,9 @@ export abstract class RDD<T> {
 
   get partitions(): readonly Partition[] {
     // Parents first, so that a lineage of thousands of steps needs no deep recursion.
-    for (const rdd of ancestorsFirst(this, rdd => !rdd.knownPartitions)) rdd.knownPartitions = rdd.getPartitions();
+    for (const rdd of ancestorsFirst(this, rdd => !rdd.knownPartitions)) {
+      rdd.knownPartitions = checkNesting(rdd, rdd.getPartitions());
+    }
     return this.knownPartitions as readonly Partition[];
   }
 

@@ -43,6 +43,26 @@ test('a lineage of 5,000 steps runs and prints', () => {
   assert.equal(rdd.toDebugString().split('\n').length, 5002);
 });
 
+test('a task that overflows the stack ends its job with advice', () => {
+  const deeper = n => 1 + deeper(n);
+  assert.throws(() => sc.range(1).map(deeper).count(), { message: /call stack/, hint: /recurses.*checkpoint/ });
+});
+
+test('450 unions or zips may follow one another, and more are refused by name', () => {
+  const one = sc.parallelize([1], 1);
+  const steps = { union: rdd => rdd.union(sc.emptyRDD()), zip: rdd => rdd.zip(one).keys() };
+  for (const [name, step] of Object.entries(steps)) {
+    let rdd = one;
+    for (let round = 0; round < 450; round++) rdd = step(rdd);
+    assert.deepEqual(rdd.collect(), [1]);
+    assert.throws(() => step(rdd).count(), { code: 'LINEAGE_TOO_DEEP', message: new RegExp(`up to ${name} at`) });
+    assert.deepEqual(step(rdd.repartition(1)).collect(), [1]);
+    const cut = rdd.map(n => n).localCheckpoint();
+    cut.count();
+    assert.deepEqual(step(cut).collect(), [1]);
+  }
+});
+
 test('a stopped context refuses work', () => {
   const stopped = new SparkContext({ master: 'local' });
   const rdd = stopped.range(3);
