@@ -1,5 +1,5 @@
 import { CollectionAccumulator, DoubleAccumulator, LongAccumulator } from '../rdd/accumulator.ts';
-import { Broadcast } from '../rdd/broadcast.ts';
+import { Broadcast, type BroadcastOwner } from '../rdd/broadcast.ts';
 import type { SparkContext } from './spark-context.ts';
 
 /** The two ways in which the driver and its tasks share a variable. */
@@ -13,11 +13,14 @@ export class SharedVariableFunctions {
    */
   broadcast<T>(this: SparkContext, value: T): Broadcast<T> {
     this.assertNotStopped();
-    const { backend, variables } = this;
-    return new Broadcast(variables.addBroadcast(this.snapshot(value)), value, {
+    const { backend, cleaner, variables } = this;
+    const owner: BroadcastOwner = {
       unpersistBroadcast: id => backend.removeBroadcast(id),
       destroyBroadcast: id => variables.broadcasts.delete(id) && backend.removeBroadcast(id),
-    });
+    };
+    const broadcast = new Broadcast(variables.addBroadcast(this.snapshot(value)), value, owner);
+    cleaner.track(broadcast, owner.destroyBroadcast.bind(owner, broadcast.id));
+    return broadcast;
   }
 
   /**

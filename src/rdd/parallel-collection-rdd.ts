@@ -1,6 +1,6 @@
 import { pullFrom } from '../base/iterators.ts';
 import { decodeBlocks, encodeBlocks } from '../serializer/blocks.ts';
-import { travelsByName } from '../serializer/registry.ts';
+import { keepingOriginals, travelsByName } from '../serializer/registry.ts';
 import { InterruptibleIterator } from './interruptible-iterator.ts';
 import { sliceStart } from './operators/transformations.ts';
 import { type Partition, RDD, type RDDOwner } from './rdd.ts';
@@ -19,7 +19,7 @@ export class ParallelCollectionRDD<T> extends RDD<T> {
     const startOf = (index: number): number => sliceStart(index, elements.length, numSlices);
     const slices = Array.from({ length: numSlices }, (_, index) => ({
       index,
-      blocks: [...encodeBlocks(pullFrom(elements.slice(startOf(index), startOf(index + 1))))],
+      blocks: keepingOriginals(() => [...encodeBlocks(pullFrom(elements.slice(startOf(index), startOf(index + 1))))]),
     }));
     super(owner, []);
     this.#slices = slices;

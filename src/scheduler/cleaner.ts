@@ -15,7 +15,7 @@ class Token {
 }
 
 /**
- * Frees shuffle files and cached blocks once the program can no longer reach the RDD that they belong to.
+ * Frees shuffle files, cached blocks and broadcast values once the program can no longer reach what they belong to.
  *
  * A `FinalizationRegistry` calls back only from the event loop, and a `WeakRef` pins its target until then; a
  * program that runs job after job gets there only when it ends. But `inspect` lists a `WeakSet` at any time.

@@ -35,5 +35,26 @@ export const userClasses = {
 
 /** The object whose own fields travel in place of `instance`. */
 export function fieldsToShip(instance: object): object {
-  return (instance as { [travellingFields]?: () => object })[travellingFields]?.() ?? instance;
+  const standIn = (instance as { [travellingFields]?: () => object })[travellingFields]?.();
+  if (standIn) originalsMet?.push(instance);
+  return standIn ?? instance;
+}
+
+const originalsByCopy = new WeakMap<object, object[]>();
+let originalsMet: object[] | undefined;
+
+/**
+ * Makes an encoded copy that keeps alive whatever it holds only a stand-in for. A broadcast goes into a closure as
+ * its id, and must not be freed while that closure can still run.
+ */
+export function keepingOriginals<Copy extends object>(makeCopy: () => Copy): Copy {
+  const outer = originalsMet;
+  originalsMet = [];
+  try {
+    const copy = makeCopy();
+    originalsByCopy.set(copy, originalsMet);
+    return copy;
+  } finally {
+    originalsMet = outer;
+  }
 }

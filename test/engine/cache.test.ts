@@ -105,3 +105,18 @@ test('at an idle prompt they go with no further job', async () => {
     return readdirSync(own.scratch.path).length === 0;
   });
 });
+
+test('a broadcast is freed with the last closure or collection that names it, and no sooner', async () => {
+  const own = testContext({}, 'local');
+  const reading = shared => own.range(1).map(() => shared.value);
+  const kept = [
+    reading(own.broadcast('in a closure')),
+    own.parallelize([own.broadcast('an element')]).map(b => b.value),
+  ];
+  assert.deepEqual(reading(own.broadcast('dropped')).collect(), ['dropped']);
+  await until(() => {
+    collectGarbage();
+    return !own.variables.broadcasts.has(2);
+  });
+  assert.deepEqual(own.union(kept).collect(), ['in a closure', 'an element']);
+});
