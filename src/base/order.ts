@@ -1,5 +1,10 @@
+import { badArgument } from './arguments.ts';
 import { UserError } from './errors.ts';
 import { preview } from './text.ts';
+import type { Comparator } from './types.ts';
+
+const COMPARATOR_HINT =
+  'Return less than 0 if the first comes first, 0 for a tie, and else more: (a, b) => a.age - b.age';
 
 /** Values of different kinds sort in this order. */
 export const RANK = { undefined: 1, null: 2, boolean: 3, number: 4, bigint: 5, string: 6, date: 7, bytes: 8, array: 9 };
@@ -18,6 +23,22 @@ export function compareValues(a: unknown, b: unknown): number {
     if (order !== 0) return order;
   }
   return ours.length - theirs.length;
+}
+
+/** The order that a user's function gives, or else the natural one. A yes or no cannot tell "before" from "equal". */
+export function orderOf<T>(custom: Comparator<T> | undefined): Comparator<T> {
+  if (!custom) return compareValues;
+  return (a, b) => {
+    const order: unknown = custom(a, b);
+    if (typeof order === 'number' || typeof order === 'bigint') return Number(order);
+    throw badArgument('What a comparing function returns', 'a number', order, COMPARATOR_HINT);
+  };
+}
+
+/** A function that picks a key, as PySpark's `top` takes, would pass for a comparator and give a wrong order. */
+export function requireComparator<T>(compare: Comparator<T>): Comparator<T> {
+  if (typeof compare === 'function' && compare.length !== 1) return compare;
+  throw badArgument('What gives the order', 'a function that compares two values', compare, COMPARATOR_HINT);
 }
 
 /** The place of a value's kind in the natural order. An object has none. */

@@ -1,7 +1,7 @@
 import { requirePartitionCount } from '../base/arguments.ts';
 import { END } from '../base/iterators.ts';
 import { detachKey, keysEqual } from '../base/keys.ts';
-import { compareValues } from '../base/order.ts';
+import { orderOf, requireComparator } from '../base/order.ts';
 import { Random } from '../base/random.ts';
 import type { Comparator, Pair } from '../base/types.ts';
 import { travelsByName } from '../serializer/registry.ts';
@@ -62,14 +62,14 @@ export class RangePartitioner<K = unknown> extends Partitioner {
   ) {
     super();
     const sketches = requirePartitionCount(partitions, 0) > 1 ? sketchKeys(rdd, partitions) : [];
-    this.compare = compare;
-    this.bounds = chooseBounds(sketches, partitions, (compare ?? compareValues) as Comparator<unknown>);
+    this.compare = compare && requireComparator(compare);
+    this.bounds = chooseBounds(sketches, partitions, orderOf(compare) as Comparator<unknown>);
     this.numPartitions = this.bounds.length + 1;
   }
 
   getPartition(key: unknown): number {
     const { bounds } = this;
-    const compare = (this.compare ?? compareValues) as Comparator<unknown>;
+    const compare = orderOf(this.compare) as Comparator<unknown>;
     let low = 0;
     for (let high = bounds.length; low < high; ) {
       const middle = (low + high) >>> 1;

@@ -1,4 +1,4 @@
-import { compareValues } from '../base/order.ts';
+import { orderOf } from '../base/order.ts';
 import type { Comparator } from '../base/types.ts';
 import type { Decoder } from '../serializer/decoder.ts';
 import { hashNext } from './encoded-keys.ts';
@@ -24,7 +24,7 @@ export interface KeyBatch {
 
 /** The natural order or, more slowly, the user's. */
 export function sortOrder(ascending: boolean, custom?: Comparator<never>): KeyOrder {
-  const rising = (custom ?? compareValues) as Comparator<unknown>;
+  const rising = orderOf(custom) as Comparator<unknown>;
   const compare: Comparator<unknown> = ascending ? rising : (a, b) => rising(b, a);
   const newBatch = (): KeyBatch => (custom ? new ComparedKeys(compare) : new SortKeys(!ascending));
   return { readKey: records => records.read(), compare, newBatch };

@@ -101,3 +101,24 @@ test('a Map from countByValue finds tuples, in a task too', () => {
   const counts = pairs.union(pairs).countByValue();
   assert.deepEqual(pairs.map(pair => counts.get(pair)).collect(), [2, 2, 2, 2]);
 });
+
+test('a key function or a yes-or-no function is never taken for a comparator', () => {
+  const pairs = sc.parallelize([3n, 10n, 2n, 7n], 2).keyBy(n => n);
+  const keys = pairs.keys();
+  const uses = [
+    compare => keys.top(4, compare).reverse(),
+    compare => keys.takeOrdered(4, compare),
+    compare => [keys.min(compare), 3n, 7n, keys.max(compare)],
+    compare => keys.sortBy(n => n, true, 2, compare).collect(),
+    compare => pairs.sortByKey(true, 1, compare).keys().collect(),
+    compare => pairs.repartitionAndSortWithinPartitions(1, compare).keys().collect(),
+  ];
+  for (const use of uses) {
+    assert.deepEqual(
+      use((a, b) => a - b),
+      [2n, 3n, 7n, 10n],
+    );
+    assert.throws(() => use(n => n), /must be a function that compares two values/);
+    assert.throws(() => use((a, b) => a > b), /returns must be a number, not (true|false)/);
+  }
+});

@@ -1,5 +1,5 @@
 import { END, type PullIterator, settled } from '../../base/iterators.ts';
-import { compareValues } from '../../base/order.ts';
+import { orderOf } from '../../base/order.ts';
 import type { Comparator } from '../../base/types.ts';
 import type { TaskContext } from '../task-context.ts';
 import { ELEMENTWISE, operator, type PartitionFunction } from './operator.ts';
@@ -89,7 +89,8 @@ export const smallest = operator(
 );
 
 /** The user's order or the natural one, reversed if need be. */
-export function ordering<T>(compare: Comparator<T> = compareValues, descending = false): Comparator<T> {
+export function ordering<T>(custom: Comparator<T> | undefined, descending: boolean): Comparator<T> {
+  const compare = orderOf(custom);
   return descending ? (a, b) => compare(b, a) : compare;
 }
 
