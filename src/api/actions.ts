@@ -1,7 +1,6 @@
 import { requireInteger } from '../base/arguments.ts';
 import { UserError } from '../base/errors.ts';
 import { type PullIterator, pullFrom } from '../base/iterators.ts';
-import { requireComparator } from '../base/order.ts';
 import type { Comparator, Value } from '../base/types.ts';
 import { atCallSite, currentCallSite } from '../rdd/call-site.ts';
 import * as operators from '../rdd/operators/actions.ts';
@@ -162,10 +161,7 @@ export class Actions {
 function firstInOrder<T>(rdd: RDD<T>, count: number, compare: Comparator<T> | undefined, descending: boolean): T[] {
   if (requireInteger(`The first argument of ${currentCallSite().method}()`, count, 0) === 0) return [];
   const sc = rdd.context;
-  const candidates = sc.runJob(
-    rdd,
-    operators.smallest<T>(count, compare && sc.clean(requireComparator(compare)), descending),
-  );
+  const candidates = sc.runJob(rdd, operators.smallest<T>(count, sc.cleanComparator(compare), descending));
   return operators.smallestOf(pullFrom(candidates), count, operators.ordering(compare, descending));
 }
 

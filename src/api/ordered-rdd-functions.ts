@@ -1,5 +1,5 @@
 import { badArgument } from '../base/arguments.ts';
-import { compareValues, requireComparator } from '../base/order.ts';
+import { compareValues } from '../base/order.ts';
 import type { Comparator, Pair, Value } from '../base/types.ts';
 import { MapPartitionsRDD } from '../rdd/map-partitions-rdd.ts';
 import { keysInRange } from '../rdd/operators/pairs.ts';
@@ -28,7 +28,7 @@ export class OrderedRDDFunctions {
     numPartitions = this.getNumPartitions(),
     compare?: Comparator<K>,
   ): RDD<[K, V]> {
-    const cleanCompare = compare && this.context.clean(requireComparator(compare));
+    const cleanCompare = this.context.cleanComparator(compare);
     const partitioner = new RangePartitioner(numPartitions, this, requireDirection(ascending), compare);
     return new ShuffledRDD<K, V, V>(this, partitioner, { kind: 'sort', ascending, compare: cleanCompare });
   }
@@ -67,11 +67,7 @@ export class OrderedRDDFunctions {
     partitioning: Partitioning,
     compare?: Comparator<K>,
   ): RDD<[K, V]> {
-    const sort = {
-      kind: 'sort',
-      ascending: true,
-      compare: compare && this.context.clean(requireComparator(compare)),
-    } as const;
+    const sort = { kind: 'sort', ascending: true, compare: this.context.cleanComparator(compare) } as const;
     return new ShuffledRDD<K, V, V>(this, partitionerFor(partitioning, this), sort);
   }
 

@@ -3,8 +3,10 @@ import { badArgument, requirePartitionCount } from '../base/arguments.ts';
 import { Configuration, type Settings } from '../base/configuration.ts';
 import { UserError } from '../base/errors.ts';
 import { LOG_LEVELS, type LogLevel, log } from '../base/log.ts';
+import { requireComparator } from '../base/order.ts';
 import { ScratchDirectory } from '../base/scratch.ts';
 import { redact } from '../base/secrets.ts';
+import type { Comparator } from '../base/types.ts';
 import { Closure } from '../closure/closure.ts';
 import { currentCallSite } from '../rdd/call-site.ts';
 import type { Dependency } from '../rdd/dependency.ts';
@@ -167,6 +169,11 @@ export class SparkContext implements RDDOwner {
     const { method } = currentCallSite();
     if (typeof f !== 'function') throw badArgument(`The argument of ${method}()`, 'a function', f);
     return Closure.capture(f, method);
+  }
+
+  /** @internal Checks and cleans the user's order. Without one, the natural order applies. */
+  cleanComparator<T>(compare: Comparator<T> | undefined): Closure<Comparator<T>> | undefined {
+    return compare && this.clean(requireComparator(compare));
   }
 
   /** @internal A snapshot of a value, of which each task gets a copy that it may change, such as a fold's zero. */
