@@ -61,8 +61,9 @@ export class RangePartitioner<K = unknown> extends Partitioner {
     compare?: Comparator<K>,
   ) {
     super();
-    const sketches = requirePartitionCount(partitions, 0) > 1 ? sketchKeys(rdd, partitions) : [];
+    requirePartitionCount(partitions, 0);
     this.compare = compare && requireComparator(compare);
+    const sketches = partitions > 1 ? sketchKeys(rdd, partitions) : [];
     this.bounds = chooseBounds(sketches, partitions, orderOf(compare) as Comparator<unknown>);
     this.numPartitions = this.bounds.length + 1;
   }
