@@ -1,19 +1,12 @@
-import { partitionLineage, type RDDPartition } from '../rdd/lineage/partition-lineage.ts';
-import { blockName } from '../storage/block-store.ts';
+import type { RDDPartition } from '../rdd/lineage/partition-lineage.ts';
 import type { BlockTracker, TrackedBlock } from './block-tracker.ts';
+import { type CacheUse, cacheUseOf } from './cache-use.ts';
 import type { TaskLocality } from './events.ts';
 import type { Executor } from './executors.ts';
-import { usesCache } from './job.ts';
 import type { Task } from './task-set.ts';
 
 /** What a task will use if it starts now, and so where it had best run. */
-export interface Placement {
-  /** The partitions that it will go through, parents first. */
-  readonly lineage: readonly RDDPartition[];
-  /** On each path up the lineage, the first block that is cached. */
-  readonly reads: readonly TrackedBlock[];
-  /** The names of the blocks that it will find missing before those, and so compute and store. */
-  readonly computes: ReadonlySet<string>;
+export interface Placement extends CacheUse<TrackedBlock> {
   /** The executor that has its cached blocks in memory. It runs there. */
   readonly executor: Executor | undefined;
   /** Failing that, the hosts that have its input. It waits for one of them, but not for long. */
@@ -30,27 +23,21 @@ export function placeTask(
   blocks: BlockTracker,
   executors: readonly Executor[],
 ): Placement | { readonly waitFor: Executor } {
-  const cached = ({ rdd, partition }: RDDPartition): TrackedBlock | undefined =>
-    usesCache(rdd, set.watcher) ? blocks.get({ rddId: rdd.id, partition }) : undefined;
-  const lineage = partitionLineage({ rdd: set.stage.rdd, partition }, each => cached(each) !== undefined);
-  const reads = lineage.flatMap(each => cached(each) ?? []);
-  const computed = lineage.filter(each => !cached(each));
-  const missing = computed
-    .filter(({ rdd }) => usesCache(rdd, set.watcher))
-    .map(({ rdd, partition }) => blockName({ rddId: rdd.id, partition }));
+  const use = cacheUseOf({ rdd: set.stage.rdd, partition }, set.watcher, block => blocks.get(block));
+  const missing = [...use.computes];
   const computing = executors.find(({ attempt }) => missing.some(name => attempt?.placement.computes.has(name)));
   if (computing) return { waitFor: computing };
 
   const holderOf = (block: TrackedBlock | undefined): Executor | undefined =>
     executors.find(({ id }) => id === block?.executors[0]);
-  const inMemory = reads.filter(block => block.executors.length > 0);
+  const inMemory = use.reads.filter(block => block.executors.length > 0);
   // Taking turns among the holders keeps all of them at work.
   const executor = holderOf(inMemory[partition % inMemory.length]);
   const unreachable = inMemory.filter(block => !block.isOnDisk && !block.executors.includes(executor?.id as string));
   for (const block of unreachable) holderOf(block)?.toShare.add(block);
   const waitFor = holderOf(unreachable[0]);
   if (waitFor) return { waitFor };
-  return { lineage, reads, computes: new Set(missing), executor, hosts: executor ? [] : preferredHosts(computed) };
+  return { ...use, executor, hosts: executor ? [] : preferredHosts(use.computed) };
 }
 
 /** As in Spark: those of the last RDD if it names any, or else those of its first parent that has some, and so on. */

@@ -5,6 +5,7 @@ import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import fc from 'fast-check';
+import { CacheFills } from '../../src/backends/spark/cache-fills.ts';
 import { packModules } from '../../src/backends/spark/module-archive.ts';
 import { workerKit } from '../../src/backends/spark/packages.ts';
 import { noNodeError, workerLostError } from '../../src/backends/spark/spark-errors.ts';
@@ -21,6 +22,21 @@ test('a message comes off the wire as it went on', () => {
   const leaves = [fc.constant(null), fc.boolean(), fc.double(), fc.string({ unit: 'grapheme' }), bytes];
   const { list } = fc.letrec(tie => ({ list: fc.array(fc.oneof(...leaves, tie('list')), { maxLength: 4 }) }));
   fc.assert(fc.property(list, message => assert.deepEqual(fromWire(toWire(message).subarray(4)), message)));
+});
+
+test('a task waits for the one that fills its block, and again when the block has been lost', () => {
+  const fills = new CacheFills();
+  const running = new Set(['first', 'reader', 'second']);
+  const begin = task => fills.begin(['rdd_1_0'], () => running.has(task));
+  begin('first');
+  fills.expect(['rdd_1_0']);
+  assert.deepEqual([fills.mustWait(['rdd_1_0']), fills.mustWait(['rdd_1_1'])], [true, false]);
+  running.delete('first');
+  begin('reader');
+  assert.equal(fills.mustWait(['rdd_1_0']), false);
+  fills.expect(['rdd_1_0']);
+  begin('second');
+  assert.equal(fills.mustWait(['rdd_1_0']), true);
 });
 
 test('Spark is looked for in SPARK_HOME, or else on the PATH', () => {

@@ -9,7 +9,7 @@ import type { Backend, Driver } from '../../scheduler/backend.ts';
 import { interruptibly } from '../../scheduler/interrupts.ts';
 import { type Job, usesCache } from '../../scheduler/job.ts';
 import type { Stage } from '../../scheduler/stage.ts';
-import type { CachedBlock } from '../../storage/block-store.ts';
+import { blockName, type CachedBlock } from '../../storage/block-store.ts';
 import { CacheFills } from './cache-fills.ts';
 import { HadoopFileSystem } from './hadoop-file-system.ts';
 import type { Jvm } from './jvm.ts';
@@ -183,10 +183,17 @@ export class SparkBackend implements Backend {
     };
     const tasks = new SparkTasks(job, stages, lineage, this.driver);
     const rdds = stages.flatMap(stage => (stage.isSkipped ? [] : stage.rdds));
-    const unfilled = new Set(rdds.filter(rdd => usesCache(rdd, job.watcher) && !this.isCached(rdd)));
-    const onSpark = new SparkJob(jvm, job, tasks, jobContext, this.fills, unfilled);
+    // Asked again here, since the job may have been held since its stages were cut.
+    const missing = new Set(rdds.filter(rdd => usesCache(rdd, job.watcher)).flatMap(rdd => this.missingBlocks(rdd)));
+    this.fills.expect(missing);
+    const onSpark = new SparkJob(jvm, job, tasks, jobContext, this.fills, missing);
     this.running.set(job, onSpark);
     onSpark.advance();
+  }
+
+  private missingBlocks({ id: rddId, partitions }: RDD<unknown>): string[] {
+    const stored = new Set(this.cachedBlocks(rddId).map(blockName));
+    return partitions.map((_, partition) => blockName({ rddId, partition })).filter(name => !stored.has(name));
   }
 
   private endJob(job: Job): void {

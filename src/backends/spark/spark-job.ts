@@ -1,10 +1,11 @@
 import { formatCallSite } from '../../rdd/lineage/call-site.ts';
-import type { RDD } from '../../rdd/rdd.ts';
 import type { TaskIdentity } from '../../rdd/task/task-context.ts';
+import { cacheUseOf } from '../../scheduler/cache-use.ts';
 import type { Job } from '../../scheduler/job.ts';
 import { decode } from '../../serializer/decoder.ts';
 import { encode } from '../../serializer/encoder.ts';
-import { blocksToFill, type CacheFills } from './cache-fills.ts';
+import { blockName } from '../../storage/block-store.ts';
+import type { CacheFills } from './cache-fills.ts';
 import type { Jvm } from './jvm.ts';
 import {
   type Admission,
@@ -32,8 +33,8 @@ export class SparkJob {
   batchId: number | undefined;
   private firstPosition = 0;
   private batchSize = 0;
-  /** Tasks that Spark has started and we have not yet let begin. */
-  private readonly waiting = new Map<number, TaskStarted>();
+  /** Tasks that Spark has started and we have not yet let begin, with the missing blocks that each needs. */
+  private readonly waiting = new Map<number, { started: TaskStarted; blocks: Iterable<string> }>();
   private lastActivity = performance.now();
 
   constructor(
@@ -42,8 +43,8 @@ export class SparkJob {
     readonly tasks: SparkTasks,
     private readonly jobContext: JobContext,
     private readonly fills: CacheFills,
-    /** The persisted RDDs of its stages that lack a block. */
-    private readonly unfilled: ReadonlySet<RDD<unknown>>,
+    /** The names of the blocks that the persisted RDDs of its stages lack. */
+    private readonly missing: ReadonlySet<string>,
   ) {}
 
   get isDone(): boolean {
@@ -123,7 +124,7 @@ export class SparkJob {
 
   private onQuestion(task: number, question: WorkerQuestion): void {
     if (question.type === 'taskStarted') {
-      this.waiting.set(task, question);
+      this.waiting.set(task, { started: question, blocks: this.blocksToFill(question) });
       return;
     }
     this.answer(task, question.type === 'ask' ? this.tellWatcher(task, question.message) : undefined);
@@ -134,17 +135,22 @@ export class SparkJob {
     return identity && this.job.watcher?.onMessage(message, identity, this.job);
   }
 
+  private blocksToFill(started: TaskStarted): Iterable<string> {
+    if (this.missing.size === 0) return [];
+    const last = { rdd: this.tasks.stageOf(started).rdd, partition: started.partition };
+    return cacheUseOf(last, this.job.watcher, id => (this.missing.has(blockName(id)) ? undefined : id)).computes;
+  }
+
   /** A job that is stepped through lets one task begin at a time. Any other lets all that need no block in the making. */
   private admitTasks(): void {
-    const { job, tasks, fills, unfilled } = this;
-    for (const [task, started] of this.waiting) {
-      const blocks = unfilled.size > 0 ? blocksToFill(tasks.stageOf(started).rdd, started.partition, unfilled) : [];
+    const { job, tasks, fills } = this;
+    for (const [task, { started, blocks }] of this.waiting) {
       const isFirstAttempt = started.attemptNumber === 0;
       if (job.watcher?.serial ? !this.isTurnOf(started) : isFirstAttempt && fills.mustWait(blocks)) continue;
       this.waiting.delete(task);
       const identity = tasks.started(task, started);
       fills.begin(blocks, () => tasks.running.has(task));
-      const isForStage = !job.watcher?.serial && !job.failuresToCome && unfilled.size === 0;
+      const isForStage = !job.watcher?.serial && !job.failuresToCome && this.missing.size === 0;
       this.answer(task, { identity, isForStage } satisfies Admission);
     }
   }
