@@ -24,6 +24,9 @@ const PATIENCE_AFTER_FAILURE: Patience = { quiet: 200, total: 200 };
 const HINT =
   'Make the function async and await its work: foreach(async x => { await … }). Close what it opens, or unref() it.';
 
+/** Steady, as `performance.now()` is, but with no module to load. */
+const now = (): number => 1000 * process.uptime();
+
 /** What keeps this thread's event loop alive, beyond what did so when this was made. */
 export class UnfinishedWork {
   private readonly before = process.getActiveResourcesInfo();
@@ -33,11 +36,11 @@ export class UnfinishedWork {
   /** Runs the event loop until the work is done, or `patience` runs out. */
   wait(patience: Patience): Promise<Leftovers | undefined> {
     return new Promise(resolve => {
-      const start = Date.now();
+      const start = now();
       let lastBusy = start;
       let stopListening: (() => void) | undefined;
       const noteBusy = (): void => {
-        lastBusy = Date.now();
+        lastBusy = now();
       };
       const finish = (leftovers?: Leftovers): void => {
         clearInterval(timer);
@@ -51,10 +54,10 @@ export class UnfinishedWork {
         const kinds = this.left();
         const expectsAnswer = this.expectsAnswer() || kinds.some(isRequest);
         if (expectsAnswer) noteBusy();
-        const isBusy = Date.now() - lastBusy < patience.quiet;
+        const isBusy = now() - lastBusy < patience.quiet;
         if (kinds.length === 0 && !expectsAnswer) {
           if (this.hasOlderWork()) finish();
-        } else if (!isBusy || Date.now() - start > patience.total) finish({ kinds, isBusy });
+        } else if (!isBusy || now() - start > patience.total) finish({ kinds, isBusy });
         else stopListening ??= onPromiseSettled(noteBusy);
       };
       const timer = setInterval(look, MILLISECONDS_PER_LOOK).unref();

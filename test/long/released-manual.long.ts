@@ -2,13 +2,14 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, test } from 'node:test';
+import { OPTIMIZER } from '../../src/i18n/messages/optimizer.ts';
 import { runPage } from '../support/manual.ts';
 import { ROOT } from '../support/terminal.ts';
 
 const FIXTURES = join(ROOT, 'test/released/fixtures');
 
 /** A trace of a file now ends by saying that the optimizer was left out. */
-const withTodaysNote = page => page.replace(/(taskEnd .*\n)(?=```\n)/g, '$1…\n');
+const withTodaysNote = page => page.replace(/(taskEnd .*\n)(?=```\n)/g, `$1${OPTIMIZER.traced}\n`);
 
 describe('the released manual', { concurrency: 2 }, () => {
   for (const page of readFileSync(join(FIXTURES, 'manual.txt'), 'utf8').split(/^(?=# \S+\.md$)/m)) {

@@ -128,7 +128,7 @@ export function portrait(root) {
         enumerable,
         writable = true,
         configurable,
-      } = key === 'stack' ? { ...descriptor, writable: true } : descriptor;
+      } = key === 'stack' && value instanceof Error ? { ...descriptor, writable: true } : descriptor;
       return [String(key), enumerable, writable, configurable, draw(value[key])];
     });
     return [

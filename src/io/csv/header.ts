@@ -7,11 +7,15 @@ import type { CsvOptions } from './options.ts';
 /** A key for each column, under Spark's rules: an unnamed one is `_c2`, and a repeated name gets its index too. */
 export function columnNames(header: readonly string[], options: CsvOptions): string[] {
   if (options.header === false) return Object.keys(header);
-  const counts = new Map<string, number>();
-  for (const name of header) counts.set(name, (counts.get(name) ?? 0) + 1);
+  const repeated = repeatedNames(header);
   const taken = new Set(header);
-  const names = header.map((name, index) => (name && counts.get(name) === 1 ? name : freeName(name, index, taken)));
+  const names = header.map((name, index) => (name && !repeated.has(name) ? name : freeName(name, index, taken)));
   return spelledAs([...Object.keys(options.schema ?? {}), ...(options.columns ?? [])], names);
+}
+
+function repeatedNames(header: readonly string[]): Set<string> {
+  const seen = new Set<string>();
+  return new Set(header.filter(name => seen.has(name) || !seen.add(name)));
 }
 
 /** A program that asks for `price` means the column `Price`, if no other comes as near. */
@@ -34,8 +38,9 @@ export function freeName(name: string, index: number, taken: Set<string>): strin
 }
 
 export function warnOfRepeats(header: readonly string[], names: readonly string[], path: string): void {
+  const repeated = repeatedNames(header);
   for (const [index, name] of header.entries()) {
-    if (name === '' || name === names[index] || header.indexOf(name) === header.lastIndexOf(name)) continue;
+    if (name === '' || !repeated.has(name)) continue;
     log.warn(
       'CsvInputFormat',
       `${displayPath(path)} repeats the name ${preview(name)}: column ${index + 1} is ${preview(names[index])}.`,

@@ -6,7 +6,7 @@ import { type CellParser, type ColumnType, cellFault, cellParser } from './cells
 import { Spellings } from './cells/spellings.ts';
 import { firstRows, refuseTitle } from './head.ts';
 import { columnNames, freeName, indexOfColumn, warnOfRepeats, warnOfSpaces } from './header.ts';
-import type { CsvOptions } from './options.ts';
+import type { CsvOptions, CsvSchema } from './options.ts';
 import { areEmptyFrom, type CsvFile } from './rows.ts';
 
 export type CsvRow = Record<string, unknown> | unknown[];
@@ -43,14 +43,17 @@ export class CsvTable {
   constructor(
     readonly file: CsvFile,
     private readonly options: CsvOptions,
+    inferred: CsvSchema,
   ) {
-    const { header = true, schema = {}, columns } = options;
+    const { header = true, columns } = options;
     const first = file.firstRow?.fields ?? [];
+    this.names = columnNames(first, options);
+    const found = this.names.filter(name => Object.hasOwn(inferred, name)).map(name => [name, inferred[name]]);
+    const schema: CsvSchema = { ...Object.fromEntries(found), ...options.schema };
     const looksFurther = Object.keys(schema).length > 0 || options.inferSchema || first.includes('');
     const rows = firstRows(file, looksFurther ? LARGE_SAMPLE : SMALL_SAMPLE);
     this.hasHeader = header;
     this.keepsRaggedRows = options.badRecords === 'keep';
-    this.names = columnNames(first, options);
     this.sample = rows.slice(header ? 1 : 0).map(row => row.fields);
     this.spellings = new Spellings(this.sample, file.dialect.separator, options);
     if (header && rows.length > 0) {

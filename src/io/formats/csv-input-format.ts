@@ -51,11 +51,7 @@ abstract class CsvFormat<V> extends LineInputFormat<V> {
   }
 
   protected readTable(bytes: SplitBytes, conf: Configuration): CsvTable {
-    const { options, inferred } = this;
-    const file = this.readHead(bytes, conf);
-    const names = new Set(columnNames(file.firstRow?.fields ?? [], options));
-    const types = Object.entries(inferred).filter(([name]) => names.has(name));
-    return new CsvTable(file, { ...options, schema: { ...Object.fromEntries(types), ...options.schema } });
+    return new CsvTable(this.readHead(bytes, conf), this.options, this.inferred);
   }
 
   private readHead(bytes: SplitBytes, conf: Configuration): CsvFile {

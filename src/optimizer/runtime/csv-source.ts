@@ -22,8 +22,9 @@ export class CsvSource extends LineSource {
   readonly cells: unknown[];
   readonly width: number;
   private readonly table: CsvTable;
-  /** Those of a row that is an object, with their names encoded. */
-  private readonly fields: readonly { name: DataView; index: number; isTyped: boolean }[];
+  /** Those of a row that is an object. */
+  private readonly fields: readonly { index: number; isTyped: boolean }[];
+  private encodedNames: readonly DataView[] | undefined;
   private readonly separator: number;
   private readonly cutter: ByteCutter;
   private readonly quotes: Finder;
@@ -47,9 +48,8 @@ export class CsvSource extends LineSource {
     this.cutter = new ByteCutter(arena, this.width + 1, separator);
     this.quotes = new Finder(arena, 0, '"');
     this.bounds = this.cutter.bounds;
-    const { names, given, typed } = csv.table;
+    const { given, typed } = csv.table;
     this.fields = [...new Set(given)].map(index => ({
-      name: new DataView(encode(names[index]).buffer),
       index,
       isTyped: typed.some(column => column.index === index),
     }));
@@ -76,7 +76,9 @@ export class CsvSource extends LineSource {
   writeRow(output: SpanBatch): void {
     const { bounds, cells, sheet, fields } = this;
     output.beginObject(fields.length);
-    for (const { name, index, isTyped } of fields) {
+    this.encodedNames ??= this.table.names.map(name => new DataView(encode(name).buffer));
+    for (const { index, isTyped } of fields) {
+      const name = this.encodedNames[index];
       output.copy(name, 0, name.byteLength);
       if (isTyped) output.write(cells[index]);
       else output.writeSpan(sheet, bounds[2 * index], bounds[2 * index + 1]);

@@ -11,8 +11,8 @@ const SHORT_STRING = Tag.SMALL_INT - Tag.SHORT_LATIN1;
 export class SpanBatch extends PairBatch implements Collector {
   private readonly isHashed: boolean;
 
-  /** Only pairs on their way to a shuffle's blocks need a `partitioner`. */
-  constructor(readonly partitioner?: Partitioner) {
+  /** Pairs that are not on their way to a shuffle's blocks all stay in one partition. */
+  constructor(readonly partitioner: Partitioner = new HashPartitioner(1)) {
     super(2 * MAX_FIELDS);
     this.isHashed = partitioner instanceof HashPartitioner;
   }
@@ -42,7 +42,7 @@ export class SpanBatch extends PairBatch implements Collector {
   }
 
   partitionOfSpan(sheet: Sheet, start: number, end: number): number {
-    const partitioner = this.partitioner as Partitioner;
+    const { partitioner } = this;
     if (!this.isHashed || sheet.isWide) return partitioner.getPartition(sheet.text.slice(start, end));
     let hash = 0;
     for (let at = start; at < end; at++) hash = (Math.imul(hash, 31) + sheet.bytes[at]) | 0;
