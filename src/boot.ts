@@ -8,7 +8,8 @@ import { Script } from 'node:vm';
 declare const BUNDLE_HASH: string;
 
 /** These take milliseconds to load, and most runs need few of them. */
-const LOADED_ON_USE = /^node:(child_process|crypto|os|process|readline|tty|worker_threads)$/;
+const LOADED_ON_USE =
+  /^node:(child_process|crypto|diagnostics_channel|os|process|readline|string_decoder|timers\/promises|tty|worker_threads)$/;
 
 const require = createRequire(import.meta.url);
 const file = require.resolve('./tsshell.cjs');
@@ -37,7 +38,12 @@ function readCode(): Buffer | undefined {
 
 function requireOnUse(name: string): unknown {
   if (!LOADED_ON_USE.test(name)) return require(name);
-  return new Proxy({}, { get: (_, member) => require(name)[member] });
+  let loaded: Record<PropertyKey, unknown> | undefined;
+  const get = (_: object, member: PropertyKey): unknown => {
+    loaded ??= require(name);
+    return loaded?.[member];
+  };
+  return new Proxy({}, { get });
 }
 
 /** When the functions that a job needs have been compiled too. An executor never exits: it is killed. */

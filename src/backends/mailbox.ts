@@ -1,4 +1,5 @@
 import { MessageChannel, type MessagePort, receiveMessageOnPort } from 'node:worker_threads';
+import { now } from '../base/clock.ts';
 
 /** The relay thread's end of a `Mailbox`. */
 export interface MailSlot {
@@ -31,13 +32,13 @@ export class Mailbox<Command, Event> {
 
   receive(timeoutMilliseconds: number): Event | undefined {
     const { eventCount } = this.slot;
-    const deadline = performance.now() + timeoutMilliseconds;
+    const deadline = now() + timeoutMilliseconds;
     for (;;) {
       // Read before the port, so that an event between the two ends the wait at once.
       const count = Atomics.load(eventCount, 0);
       const event = this.arrived.shift() ?? receiveMessageOnPort(this.port)?.message;
       if (event || timeoutMilliseconds === 0) return event;
-      if (Atomics.wait(eventCount, 0, count, deadline - performance.now()) === 'timed-out') return undefined;
+      if (Atomics.wait(eventCount, 0, count, deadline - now()) === 'timed-out') return undefined;
     }
   }
 

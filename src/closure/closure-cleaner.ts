@@ -180,8 +180,10 @@ export class ClosureCleaner {
       this.uses.addExport(where);
       return ['export', where];
     }
-    // The table takes a moment to build, and an ordinary object is never in it.
-    const isPlain = Object.getPrototypeOf(value) === Object.prototype && !(Symbol.toStringTag in value);
+    // The table takes a moment to build, and neither bytes nor an ordinary object are ever in it.
+    const isPlain =
+      ArrayBuffer.isView(value) ||
+      (Object.getPrototypeOf(value) === Object.prototype && !(Symbol.toStringTag in value));
     const path = isPlain || (this.trail?.above === undefined && !isNative(value)) ? undefined : pathOfBuiltIn(value);
     if (value === globalThis) this.uses.addEveryGlobal();
     return path && ['global', path];

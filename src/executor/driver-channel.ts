@@ -1,7 +1,7 @@
 import { readFrame, writeFrame } from '../base/frames.ts';
 import { TaskKilledError } from '../rdd/task/task-context.ts';
 import { decode } from '../serializer/decoder.ts';
-import { encode } from '../serializer/encoder.ts';
+import { encodeMessage } from './messages.ts';
 import type { DriverMessage, ExecutorNotice, ExecutorRequest } from './protocol.ts';
 
 /** How much an executor may say before it lets the driver catch up. */
@@ -38,7 +38,7 @@ export class DriverChannel {
   }
 
   private write(message: ExecutorNotice | ExecutorRequest): void {
-    const payload = encode(message);
+    const payload = encodeMessage(message);
     this.unansweredBytes += payload.length;
     this.whileConnected(() => writeFrame(this.fd, payload));
   }

@@ -28,7 +28,8 @@ export interface StageMessage {
   readonly streamsResults: boolean;
   readonly logLevel: LogLevel;
   readonly cwd: string;
-  readonly variables: NodeJS.ProcessEnv;
+  /** The driver's environment. Left out when it is as the executor last heard. */
+  readonly variables: NodeJS.ProcessEnv | undefined;
 }
 
 export interface TaskMessage {

@@ -31,12 +31,12 @@ export function followDriverTo(cwd: string): void {
   }
 }
 
-/** The names that came from the driver. A variable that a setup or a task has made is not among them. */
-let driversNames = Object.keys(process.env);
+/** What came from the driver. A variable that a setup or a task has made is not in it. */
+let adopted: NodeJS.ProcessEnv | undefined;
 
-/** Takes on the driver's environment as it is now. */
-export function adoptEnvironment(variables: NodeJS.ProcessEnv): void {
-  for (const name of driversNames) if (!Object.hasOwn(variables, name)) delete process.env[name];
+/** Takes on the driver's environment, or returns to it. */
+export function adoptEnvironment(variables = adopted ?? {}): void {
+  for (const name of Object.keys(adopted ?? process.env)) if (!Object.hasOwn(variables, name)) delete process.env[name];
   Object.assign(process.env, variables);
-  driversNames = Object.keys(variables);
+  adopted = variables;
 }

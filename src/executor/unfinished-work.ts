@@ -1,5 +1,6 @@
 // A function may start I/O and return without awaiting it. One plain Node process would finish that work before it
 // exits, and would die of an error in it. So a task is not done until its work is, and fails if that does.
+import { now } from '../base/clock.ts';
 import { type ErrorData, errorToData, UserError } from '../base/errors.ts';
 import { loadLibrary } from '../base/installation.ts';
 import { log } from '../base/log.ts';
@@ -23,9 +24,6 @@ const PATIENCE: Patience = { quiet: 5000, total: 60_000 };
 const PATIENCE_AFTER_FAILURE: Patience = { quiet: 200, total: 200 };
 const HINT =
   'Make the function async and await its work: foreach(async x => { await … }). Close what it opens, or unref() it.';
-
-/** Steady, as `performance.now()` is, but with no module to load. */
-const now = (): number => 1000 * process.uptime();
 
 /** What keeps this thread's event loop alive, beyond what did so when this was made. */
 export class UnfinishedWork {

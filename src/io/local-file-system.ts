@@ -1,4 +1,16 @@
-import * as fs from 'node:fs';
+import {
+  closeSync,
+  lstatSync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  readSync,
+  renameSync,
+  rmSync,
+  type Stats,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { errorCode, UserError } from '../base/errors.ts';
 import { attempt } from './file-errors.ts';
 import type { BlockLocation, ByteSink, ByteSource, FileStatus, FileSystem } from './file-system.ts';
@@ -27,7 +39,7 @@ export class LocalFileSystem implements FileSystem {
   }
 
   list(path: string, prefix = ''): FileStatus[] {
-    const names = attempt('list', path, () => fs.readdirSync(nativePath(path)));
+    const names = attempt('list', path, () => readdirSync(nativePath(path)));
     return names
       .filter(name => name.startsWith(prefix))
       .sort()
@@ -40,32 +52,32 @@ export class LocalFileSystem implements FileSystem {
   }
 
   open(path: string, start: number): ByteSource {
-    const fd = attempt('read', path, () => fs.openSync(nativePath(path), 'r'));
+    const fd = attempt('read', path, () => openSync(nativePath(path), 'r'));
     return new LocalSource(path, fd, start);
   }
 
   create(path: string): ByteSink {
     this.makeDirectories(parentPath(path));
-    const fd = attempt('create', path, () => fs.openSync(nativePath(path), 'wx'));
+    const fd = attempt('create', path, () => openSync(nativePath(path), 'wx'));
     return new LocalSink(path, fd);
   }
 
   makeDirectories(path: string): void {
-    attempt('create the directory', path, () => fs.mkdirSync(nativePath(path), { recursive: true }));
+    attempt('create the directory', path, () => mkdirSync(nativePath(path), { recursive: true }));
   }
 
   rename(from: string, to: string): void {
     attempt(`move ${displayPath(from)} to`, to, () => {
       // The system's rename would replace a file or an empty directory without a word.
-      if (fs.lstatSync(nativePath(to), { throwIfNoEntry: false })) {
+      if (lstatSync(nativePath(to), { throwIfNoEntry: false })) {
         throw new UserError('PATH_EXISTS', `${displayPath(to)} already exists.`);
       }
-      fs.renameSync(nativePath(from), nativePath(to));
+      renameSync(nativePath(from), nativePath(to));
     });
   }
 
   delete(path: string): void {
-    attempt('delete', path, () => fs.rmSync(nativePath(path), { recursive: true, force: true }));
+    attempt('delete', path, () => rmSync(nativePath(path), { recursive: true, force: true }));
   }
 
   private unreachable(path: string): FileStatus {
@@ -78,9 +90,9 @@ function nativePath(path: string): string {
   return parsePath(path).pathname;
 }
 
-function statIfPresent(path: string): fs.Stats | undefined {
+function statIfPresent(path: string): Stats | undefined {
   try {
-    return fs.statSync(path, { throwIfNoEntry: false });
+    return statSync(path, { throwIfNoEntry: false });
   } catch (error) {
     if (errorCode(error) === 'ENOTDIR' || errorCode(error) === 'ELOOP') return undefined;
     throw error;
@@ -99,13 +111,13 @@ class LocalSource implements ByteSource {
   read(target: Uint8Array): number {
     // The system reuses descriptors, so a read after closing could return the bytes of another file.
     if (!this.isOpen) throw new Error(`${displayPath(this.path)} was read after it was closed`);
-    const count = attempt('read', this.path, () => fs.readSync(this.fd, target, 0, target.length, this.position));
+    const count = attempt('read', this.path, () => readSync(this.fd, target, 0, target.length, this.position));
     this.position += count;
     return count;
   }
 
   close(): void {
-    if (this.isOpen) fs.closeSync(this.fd);
+    if (this.isOpen) closeSync(this.fd);
     this.isOpen = false;
   }
 }
@@ -120,20 +132,20 @@ class LocalSink implements ByteSink {
 
   write(bytes: Uint8Array): void {
     if (!this.isOpen) throw new Error(`${displayPath(this.path)} was written after it was closed`);
-    attempt('write', this.path, () => fs.writeFileSync(this.fd, bytes));
+    attempt('write', this.path, () => writeFileSync(this.fd, bytes));
   }
 
   close(): void {
     if (!this.isOpen) return;
     this.isOpen = false;
-    attempt('write', this.path, () => fs.closeSync(this.fd));
+    attempt('write', this.path, () => closeSync(this.fd));
   }
 
   abort(): void {
     if (!this.isOpen) return;
     try {
       this.close();
-      fs.rmSync(nativePath(this.path), { force: true });
+      rmSync(nativePath(this.path), { force: true });
     } catch {
       // The caller is already dealing with the failure that matters.
     }

@@ -1,7 +1,19 @@
 // A pipe can be read once, by one process, from its head. Tasks need a file, so the driver copies it to one.
-import * as fs from 'node:fs';
+
+import {
+  appendFileSync,
+  closeSync,
+  constants,
+  fstatSync,
+  mkdtempSync,
+  openSync,
+  readSync,
+  statfsSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { isatty } from 'node:tty';
+import { now } from '../base/clock.ts';
 import { errorCode, UserError } from '../base/errors.ts';
 import { loadLibrary } from '../base/installation.ts';
 import { sleep } from '../base/output.ts';
@@ -36,7 +48,7 @@ const ofDescriptors = new Map<string, Spool>();
 export function spoolOf(path: string, scratch: string, maxSize: number): Spool {
   const descriptor = descriptorOf(path);
   if (descriptor === undefined)
-    return new Spool(path, join(fs.mkdtempSync(join(scratch, 'input_')), pathName(path)), maxSize);
+    return new Spool(path, join(mkdtempSync(join(scratch, 'input_')), pathName(path)), maxSize);
   const copy = join(privateDirectory(scratch, 'input'), descriptor === 0 ? 'stdin' : `fd_${descriptor}`);
   const spool = ofDescriptors.get(copy) ?? new Spool(path, copy, maxSize);
   ofDescriptors.set(copy, spool);
@@ -67,30 +79,30 @@ export class Spool {
     private readonly maxSize: number,
   ) {
     const descriptor = descriptorOf(source);
-    const flags = fs.constants.O_RDONLY | fs.constants.O_NONBLOCK;
+    const flags = constants.O_RDONLY | constants.O_NONBLOCK;
     this.name = descriptor === 0 ? 'standard input' : displayPath(source);
     this.path = `file:${copy}`;
-    this.fd = descriptor ?? attempt('read', source, () => fs.openSync(parsePath(source).pathname, flags));
+    this.fd = descriptor ?? attempt('read', source, () => openSync(parsePath(source).pathname, flags));
     if (isatty(this.fd)) {
       this.closeSource();
       throw new UserError('INPUT_IS_TERMINAL', `Cannot read ${this.name}: it is a terminal.`, {
         hint: `Pipe the data in: cat data.txt | tsshell -e 'sc.textFile("-").count()'`,
       });
     }
-    this.awaitsWriter = descriptor === undefined && fs.fstatSync(this.fd).isFIFO();
-    attempt('write', this.path, () => fs.writeFileSync(copy, ''));
-    const disk = fs.statfsSync(copy);
+    this.awaitsWriter = descriptor === undefined && fstatSync(this.fd).isFIFO();
+    attempt('write', this.path, () => writeFileSync(copy, ''));
+    const disk = statfsSync(copy);
     this.limit = Math.min(maxSize, (disk.bavail * disk.bsize) / 2);
   }
 
   /** Copies until the pipe ends, the time is up, or nothing has come for `quietMilliseconds`. */
   copyFor(milliseconds: number, quietMilliseconds = milliseconds): void {
     if (milliseconds < Infinity) this.stopBlocking();
-    const began = performance.now();
-    for (let misses = 0, now = began, lastHeard = began; !this.hasEnded; now = performance.now()) {
+    const began = now();
+    for (let misses = 0, time = began, lastHeard = began; !this.hasEnded; time = now()) {
       if (this.length > this.limit) throw tooLarge(this.name, this.limit, this.limit < this.maxSize);
-      if (now - began > milliseconds || now - lastHeard > quietMilliseconds) return;
-      if (this.copySome()) [misses, lastHeard] = [0, now];
+      if (time - began > milliseconds || time - lastHeard > quietMilliseconds) return;
+      if (this.copySome()) [misses, lastHeard] = [0, time];
       // A fast writer refills the pipe within microseconds; a slow one should not cost a core.
       else sleep(Math.min(0.02 * 1.5 ** misses++, 10));
     }
@@ -116,7 +128,7 @@ export class Spool {
     const filled = held + count;
     const lines = buffer.subarray(0, filled).lastIndexOf(LINE_FEED) + 1;
     const taken = count === 0 || (lines === 0 && filled === buffer.length) ? filled : lines;
-    if (taken > 0) attempt('write', this.path, () => fs.appendFileSync(this.copy, buffer.subarray(0, taken)));
+    if (taken > 0) attempt('write', this.path, () => appendFileSync(this.copy, buffer.subarray(0, taken)));
     if (lines > 0) this.linesEnd = this.length + lines;
     this.length += taken;
     this.held = buffer.copy(buffer, 0, taken, filled);
@@ -128,25 +140,20 @@ export class Spool {
   /** Node has no call for this, but does it to a pipe of which it makes a stream. That reads nothing unless asked. */
   private stopBlocking(): void {
     if (this.fd === 0) void process.stdin;
-    else if (
-      !this.hasEnded &&
-      descriptorOf(this.source) !== undefined &&
-      !this.stream &&
-      fs.fstatSync(this.fd).isFIFO()
-    ) {
+    else if (!this.hasEnded && descriptorOf(this.source) !== undefined && !this.stream && fstatSync(this.fd).isFIFO()) {
       const { Socket } = loadLibrary<typeof import('node:net')>('node:net');
       this.stream = new Socket({ fd: this.fd, readable: false, writable: false }).unref();
     }
   }
 
   private closeSource(): void {
-    if (descriptorOf(this.source) === undefined) fs.closeSync(this.fd);
+    if (descriptorOf(this.source) === undefined) closeSync(this.fd);
   }
 }
 
 function readIfReady(fd: number, buffer: Buffer): number | undefined {
   try {
-    return fs.readSync(fd, buffer, 0, buffer.length, null);
+    return readSync(fd, buffer, 0, buffer.length, null);
   } catch (error) {
     if (errorCode(error) === 'EAGAIN' || errorCode(error) === 'EINTR') return undefined;
     throw error;

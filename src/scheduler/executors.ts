@@ -1,3 +1,4 @@
+import { now } from '../base/clock.ts';
 import { log } from '../base/log.ts';
 import { currentDefinitions } from '../closure/definitions.ts';
 import { type DriverMessage, isRequest } from '../executor/protocol.ts';
@@ -38,8 +39,9 @@ export interface Executor {
   readonly toShare: Set<BlockId>;
   /** What it is to be told once it is free. A running task takes any message for a reply. */
   readonly outbox: DriverMessage[];
-  /** The plan and the definitions that it was last sent. */
+  /** The plan, the environment and the definitions that it was last sent. */
   plan?: object;
+  variables?: object;
   definitionsVersion?: number;
 }
 
@@ -97,9 +99,11 @@ export class Executors {
     const current = currentDefinitions();
     const definitions = executor.definitionsVersion === current.version ? undefined : current;
     if (definitions || executor.plan !== plan) {
-      const driverState = { logLevel: log.level, cwd: process.cwd(), variables: { ...process.env } };
+      const variables = executor.variables === job.variables ? undefined : job.variables;
+      const driverState = { logLevel: log.level, cwd: process.cwd(), variables };
       this.send(executor, { type: 'stage', plan, definitions, streamsResults: job.results.isStreamed, ...driverState });
       executor.plan = plan;
+      executor.variables = job.variables;
       executor.definitionsVersion = current.version;
     }
     const identity = {
@@ -163,7 +167,7 @@ export class Executors {
   cancelTask(executor: Executor): void {
     const { attempt } = executor;
     if (!attempt || attempt.killAt) return;
-    attempt.killAt = performance.now() + GRACE_MILLISECONDS;
+    attempt.killAt = now() + GRACE_MILLISECONDS;
     attempt.postEnd('TaskKilled');
     this.pool.interrupt(attempt.identity.taskAttemptId);
     if (executor.awaitsReply) this.send(executor, { type: 'cancelled' });
@@ -171,7 +175,7 @@ export class Executors {
 
   /** Those whose task was cancelled, and has had its time. */
   get unresponsive(): Executor[] {
-    return this.all.filter(({ attempt }) => attempt?.killAt && attempt.killAt <= performance.now());
+    return this.all.filter(({ attempt }) => attempt?.killAt && attempt.killAt <= now());
   }
 
   kill(executor: Executor, reason: string): void {

@@ -1,3 +1,4 @@
+import { now } from '../base/clock.ts';
 import { errorCode, errorToData, INTERRUPTED, UserError } from '../base/errors.ts';
 import { FAULTS } from '../i18n/messages/faults.ts';
 import type { RDD } from '../rdd/rdd.ts';
@@ -164,7 +165,7 @@ export class JobManager implements Driver {
       jobId,
       time: Date.now(),
       callSite,
-      duration: performance.now() - job.startedAt,
+      duration: now() - job.startedAt,
       jobResult: failure ? (wasCancelled ? 'cancelled' : 'failed') : 'succeeded',
       failureReason: failure && errorToData(failure.error).message,
     });

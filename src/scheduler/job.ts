@@ -1,3 +1,4 @@
+import { now } from '../base/clock.ts';
 import type { LogEntry } from '../base/log.ts';
 import { log } from '../base/log.ts';
 import { writeFully } from '../base/output.ts';
@@ -28,6 +29,18 @@ export interface JobScope {
   readonly watcher: JobWatcher | undefined;
 }
 
+let lastEnvironment: NodeJS.ProcessEnv = {};
+
+/** The same object for as long as nothing changes. */
+function copyOfEnvironment(): NodeJS.ProcessEnv {
+  const { env } = process;
+  const names = Object.getOwnPropertyNames(env);
+  const isSame =
+    names.length === Object.keys(lastEnvironment).length && names.every(name => env[name] === lastEnvironment[name]);
+  if (!isSame) lastEnvironment = { ...env };
+  return lastEnvironment;
+}
+
 /** A job from its submission on. It is also the handle by which the job is cancelled and waited for. */
 export class Job implements JobRequest, JobScope {
   declare readonly rdd: RDD<unknown>;
@@ -44,7 +57,9 @@ export class Job implements JobRequest, JobScope {
   isOver = false;
   /** Called when it is over, between two events. */
   onEnd: (() => void) | undefined;
-  readonly startedAt = performance.now();
+  /** The driver's environment when the job was submitted. */
+  readonly variables = copyOfEnvironment();
+  readonly startedAt = now();
   /** What `sc.faults.failTask` asked for: how often each partition of one stage has yet to fail. */
   failuresToCome: { readonly stageId: number; readonly times: Map<number, number> } | undefined;
   private readonly warnings = new Set<string>();

@@ -1,4 +1,5 @@
 import { isatty } from 'node:tty';
+import { now } from '../base/clock.ts';
 import { STDERR, writeFully } from '../base/output.ts';
 import type { StageRecord } from './job-history.ts';
 import type { JobManager } from './job-manager.ts';
@@ -39,21 +40,21 @@ export class ProgressBar implements Listener {
   }
 
   onTick(isBlocking: boolean): void {
-    const now = performance.now();
-    if (!isBlocking || now < this.nextDrawAt) return;
-    this.nextDrawAt = now + REDRAW_MILLISECONDS;
+    const time = now();
+    if (!isBlocking || time < this.nextDrawAt) return;
+    this.nextDrawAt = time + REDRAW_MILLISECONDS;
     const job = [...this.jobs.active].at(-1);
     const stage = job?.record.stages.find(({ running }) => running > 0);
     if (!job || !stage || job.watcher?.serial || !isatty(STDERR) || process.env.TERM === 'dumb') return;
     // The last column stays empty: writing there makes some terminals wrap.
     const width = Math.min(process.stderr.columns || MAX_WIDTH, MAX_WIDTH) - 1;
     this.isShown = true;
-    writeFully(STDERR, CLEAR_LINE + progressLine(stage, (now - job.startedAt) / 1000, width));
+    writeFully(STDERR, CLEAR_LINE + progressLine(stage, (time - job.startedAt) / 1000, width));
   }
 
   onOutput(): void {
     if (this.isShown) writeFully(STDERR, CLEAR_LINE);
     this.isShown = false;
-    this.nextDrawAt = performance.now() + QUIET_MILLISECONDS;
+    this.nextDrawAt = now() + QUIET_MILLISECONDS;
   }
 }

@@ -1,3 +1,5 @@
+import { now } from '../base/clock.ts';
+
 /** How long the pump waits for an event before it lets timeouts and the progress bar have their turn. */
 const TICK_MILLISECONDS = 100;
 /** How long it may keep Node's event loop from other work. */
@@ -37,8 +39,8 @@ export class Pump {
     this.isTurnDue = true;
     setImmediate(() => {
       this.isTurnDue = false;
-      const deadline = performance.now() + TURN_MILLISECONDS;
-      while (this.step(false)) if (performance.now() > deadline) return this.wake();
+      const deadline = now() + TURN_MILLISECONDS;
+      while (this.step(false)) if (now() > deadline) return this.wake();
     });
   }
 

@@ -1,3 +1,4 @@
+import { now } from '../base/clock.ts';
 import { TaskMetrics } from '../base/metrics.ts';
 import type { TaskIdentity } from '../rdd/task/task-context.ts';
 import type { BlockId } from '../storage/block-store.ts';
@@ -15,14 +16,14 @@ export function postTaskStart(
   locality?: TaskLocality,
   reads: readonly BlockId[] = [],
 ): PostTaskEnd {
-  const startedAt = performance.now();
+  const startedAt = now();
   const { stageId, attemptId: stageAttemptId } = info;
   const { taskAttemptId: taskId, partitionId, attemptNumber, executorId, host } = identity;
   const taskInfo = { taskId, partitionId, attemptNumber, executorId, host, locality, launchTime: Date.now() };
   const cachedBlocks = reads.map(({ rddId, partition }) => ({ rddId, partition }));
   bus.post('onTaskStart', { stageId, stageAttemptId, taskInfo, cachedBlocks });
   return (reason, taskMetrics = new TaskMetrics()) => {
-    const ended = { ...taskInfo, finishTime: Date.now(), duration: performance.now() - startedAt };
+    const ended = { ...taskInfo, finishTime: Date.now(), duration: now() - startedAt };
     bus.post('onTaskEnd', { stageId, stageAttemptId, taskInfo: ended, reason, taskMetrics });
     if (reason === 'Success') recovery.taskSucceeded(stage, identity, taskMetrics);
   };

@@ -1,3 +1,4 @@
+import { now } from '../base/clock.ts';
 import type { BlockUse } from '../base/metrics.ts';
 import type { ExecutorMessage, TaskEnded } from '../executor/protocol.ts';
 import type { TaskIdentity } from '../rdd/task/task-context.ts';
@@ -105,7 +106,7 @@ export class TaskScheduler {
     if (numWorking >= hosts.length) return false;
     const sets = [...this.sets].sort((a, b) => this.numRunningTasks(a.job) - this.numRunningTasks(b.job));
     return sets.some(set => {
-      const onAnyHost = isLastRound && performance.now() - set.lastLocalLaunch >= this.cluster.localityWait;
+      const onAnyHost = isLastRound && now() - set.lastLocalLaunch >= this.cluster.localityWait;
       return this.sets.has(set) && this.guarded(set, () => this.startTask(set, executor, onAnyHost));
     });
   }
@@ -129,7 +130,7 @@ export class TaskScheduler {
       } else if (isOnOtherHost && !onAnyHost) {
         queue.holdFor(hosts, task);
       } else {
-        if (hosts.length > 0 && !isOnOtherHost) set.lastLocalLaunch = performance.now();
+        if (hosts.length > 0 && !isOnOtherHost) set.lastLocalLaunch = now();
         executors.startTask(executor ?? executors.launch(), task, placement);
         return true;
       }

@@ -1,3 +1,4 @@
+import { now } from '../base/clock.ts';
 import type { Partition } from '../rdd/rdd.ts';
 import type { StageInfo } from './events.ts';
 import type { Job, JobWatcher } from './job.ts';
@@ -32,7 +33,7 @@ export class TaskSet {
   /** How many tasks have yet to succeed. */
   remaining: number;
   /** When it began, or last got a task to a host that the task preferred. */
-  lastLocalLaunch = performance.now();
+  lastLocalLaunch = now();
 
   /** `missing` has the partition of each task, by its position. */
   constructor(

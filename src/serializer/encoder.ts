@@ -60,9 +60,12 @@ export class Encoder extends ValueWriter {
     else if (value instanceof Uint8Array) this.writeBytes(Tag.BYTE_ARRAYS.indexOf(Uint8Array), value);
     else if (Object.getPrototypeOf(value) !== Object.prototype) this.write(value);
     else {
-      const fields = Object.entries(value);
-      this.writeHeader(Tag.OBJECT, fields.length);
-      for (const part of fields.flat()) this.writePlain(part);
+      const names = Object.keys(value);
+      this.writeHeader(Tag.OBJECT, names.length);
+      for (const name of names) {
+        this.writeString(name);
+        this.writePlain(value[name as keyof object]);
+      }
     }
   }
 

@@ -45,9 +45,10 @@ export function areValues(object: object, names: readonly string[]): boolean {
   return true;
 }
 
-/** Whether a typed array has no named fields. Listing its keys would make a string for each of its items. */
+/** Whether a typed array has no named fields. Listing the keys of a long one would make a string for each item. */
 export function hasOnlyBytes(view: ArrayBufferView): boolean {
-  if (view instanceof DataView) return Reflect.ownKeys(view).length === 0;
+  const length = view instanceof DataView ? 0 : (view as Uint8Array).length;
+  if (length <= FEW_ITEMS) return Reflect.ownKeys(view).length === length;
   const type = Reflect.get(globalThis, Reflect.get(view, Symbol.toStringTag)) as Uint8ArrayConstructor;
   const prototype = Object.getPrototypeOf(view);
   const bare = new type(view.buffer, view.byteOffset, view.byteLength / type.BYTES_PER_ELEMENT);

@@ -1,6 +1,8 @@
 // The main thread's end of the live page. That thread blocks in actions, so the page is served by another
 // (server.thread.ts), which hears the scheduler's events and keeps a history of its own.
+
 import { MessageChannel, type MessagePort, receiveMessageOnPort, Worker } from 'node:worker_threads';
+import { now } from '../base/clock.ts';
 import { errorToData, UserError } from '../base/errors.ts';
 import { threadFile } from '../base/installation.ts';
 import { log } from '../base/log.ts';
@@ -77,7 +79,7 @@ export class WebUI {
         ]);
       },
       onTick: () => {
-        if (performance.now() >= this.nextBatchAt) this.exchange();
+        if (now() >= this.nextBatchAt) this.exchange();
       },
     };
   }
@@ -91,7 +93,7 @@ export class WebUI {
 
   /** While an action blocks, the event loop does not run, so the server's questions are fetched here. */
   private exchange(): void {
-    this.nextBatchAt = performance.now() + BATCH_MILLISECONDS;
+    this.nextBatchAt = now() + BATCH_MILLISECONDS;
     this.sendEvents();
     for (let next = receiveMessageOnPort(this.port); next; next = receiveMessageOnPort(this.port)) {
       this.answer(next.message);

@@ -3,10 +3,10 @@ import { packageFile } from '../../base/installation.ts';
 import { removeTree, type ScratchDirectory } from '../../base/scratch.ts';
 import { cancelTask } from '../../executor/cancellation.ts';
 import { temporaryFolder } from '../../executor/local-environment.ts';
+import { encodeMessage } from '../../executor/messages.ts';
 import type { DriverMessage } from '../../executor/protocol.ts';
 import type { ExecutorPool, PoolEvent } from '../../scheduler/executor-pool.ts';
 import { decode } from '../../serializer/decoder.ts';
-import { encode } from '../../serializer/encoder.ts';
 import { executorFlags } from '../executor-flags.ts';
 import { Mailbox } from '../mailbox.ts';
 import type { RelayCommand, RelayEvent, RelaySetup } from './relay-protocol.ts';
@@ -40,7 +40,7 @@ export class ProcessPool implements ExecutorPool {
   }
 
   send(id: string, message: DriverMessage): void {
-    this.relay.send({ type: 'write', id, payload: encode(message) });
+    this.relay.send({ type: 'write', id, payload: encodeMessage(message) });
   }
 
   interrupt(taskAttemptId: number): void {

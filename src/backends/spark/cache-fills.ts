@@ -1,3 +1,5 @@
+import { now } from '../../base/clock.ts';
+
 /** A task that died with its executor says nothing, and those that wait for it hold slots that its retry may need. */
 const PATIENCE_MILLISECONDS = 60_000;
 
@@ -16,13 +18,13 @@ export class CacheFills {
   mustWait(blocks: Iterable<string>): boolean {
     return [...blocks].some(name => {
       const filler = this.fillers.get(name);
-      return filler?.isRunning() && performance.now() - filler.since < PATIENCE_MILLISECONDS;
+      return filler?.isRunning() && now() - filler.since < PATIENCE_MILLISECONDS;
     });
   }
 
   begin(blocks: Iterable<string>, isRunning: () => boolean): void {
     for (const name of blocks) {
-      if (!this.fillers.has(name)) this.fillers.set(name, { since: performance.now(), isRunning });
+      if (!this.fillers.has(name)) this.fillers.set(name, { since: now(), isRunning });
     }
   }
 

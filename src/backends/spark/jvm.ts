@@ -1,4 +1,5 @@
 import { Worker } from 'node:worker_threads';
+import { now } from '../../base/clock.ts';
 import { UserError } from '../../base/errors.ts';
 import { threadFile } from '../../base/installation.ts';
 import { type LogEntry, log } from '../../base/log.ts';
@@ -94,9 +95,9 @@ export class Jvm {
   }
 
   private nextMessage(timeoutMilliseconds: number): Reply | JobEvent | undefined {
-    const deadline = performance.now() + timeoutMilliseconds;
+    const deadline = now() + timeoutMilliseconds;
     while (this.exitReason === undefined) {
-      const event = this.relay.receive(Math.max(deadline - performance.now(), 0));
+      const event = this.relay.receive(Math.max(deadline - now(), 0));
       if (!event) return undefined;
       if (event.type === 'frame') return fromWire(event.payload);
       if (event.type === 'log') this.onLogLine(redact(event.line));

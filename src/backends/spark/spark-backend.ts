@@ -178,7 +178,7 @@ export class SparkBackend implements Backend {
       conf: workerSettings(this.conf).getAll(),
       logLevel: log.level,
       cwd: process.cwd(),
-      variables: isOnThisMachine(this.master) ? { ...process.env } : undefined,
+      variables: isOnThisMachine(this.master) ? job.variables : undefined,
       ...broadcasts.publish(this.driver.variables),
     };
     const tasks = new SparkTasks(job, stages, lineage, this.driver);

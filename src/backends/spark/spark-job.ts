@@ -1,3 +1,4 @@
+import { now } from '../../base/clock.ts';
 import { formatCallSite } from '../../rdd/lineage/call-site.ts';
 import type { TaskIdentity } from '../../rdd/task/task-context.ts';
 import { cacheUseOf } from '../../scheduler/cache-use.ts';
@@ -35,7 +36,7 @@ export class SparkJob {
   private batchSize = 0;
   /** Tasks that Spark has started and we have not yet let begin, with the missing blocks that each needs. */
   private readonly waiting = new Map<number, { started: TaskStarted; blocks: Iterable<string> }>();
-  private lastActivity = performance.now();
+  private lastActivity = now();
 
   constructor(
     private readonly jvm: Jvm,
@@ -72,7 +73,7 @@ export class SparkJob {
   }
 
   onEvent(event: JobEvent): void {
-    this.lastActivity = performance.now();
+    this.lastActivity = now();
     const { results } = this.job;
     switch (event[0]) {
       case 'tell':
@@ -159,7 +160,7 @@ export class SparkJob {
   private isTurnOf(started: TaskStarted): boolean {
     if (started.attemptNumber > 0) return true;
     if (this.tasks.running.size > 0) return false;
-    return this.tasks.isNextInOrder(started) || performance.now() - this.lastActivity > TURN_MILLISECONDS;
+    return this.tasks.isNextInOrder(started) || now() - this.lastActivity > TURN_MILLISECONDS;
   }
 
   private answer(task: number, value: unknown): void {

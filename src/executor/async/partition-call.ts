@@ -1,3 +1,4 @@
+import { now } from '../../base/clock.ts';
 import { type PullIterator, pullFrom, pullWith } from '../../base/iterators.ts';
 import type { Elements, PartitionStep } from '../../rdd/async/protocol.ts';
 import { Decoder } from '../../serializer/decoder.ts';
@@ -44,12 +45,12 @@ export class PartitionCall {
   private async fillBatch(): Promise<boolean> {
     const { outbox } = this;
     this.results ??= await this.call();
-    const deadline = performance.now() + QUICK_MILLISECONDS;
+    const deadline = now() + QUICK_MILLISECONDS;
     while (outbox.groups < this.batch && outbox.bytes < MAX_BATCH_BYTES && !this.isStopped) {
       const { done, value } = await this.results.next();
       if (done) return true;
       outbox.add([value]);
-      if (performance.now() > deadline) this.batch = outbox.groups >> 2;
+      if (now() > deadline) this.batch = outbox.groups >> 2;
     }
     this.batch = this.task.observed ? 1 : Math.min(2 * this.batch || 1, MAX_BATCH);
     return false;

@@ -5,6 +5,7 @@ import { errorFromData, errorToData } from '../../base/errors.ts';
 import { log, printLogEntry } from '../../base/log.ts';
 import type { Closure } from '../../closure/closure.ts';
 import { adoptDefinitions } from '../../closure/definitions.ts';
+import { shipment } from '../../closure/shipped-modules.ts';
 import type { ChainPlan, TaskMessage, ThreadSetup } from '../../rdd/async/protocol.ts';
 import { TaskContext } from '../../rdd/task/task-context.ts';
 import type { TaskEnvironment } from '../../rdd/task/task-environment.ts';
@@ -24,6 +25,7 @@ type Begin = Extract<TaskMessage, { type: 'begin' }>;
 
 /** The life of an async thread: it runs the chains that its executor's tasks give it, one after another. */
 export async function runAsyncThread(setup: ThreadSetup): Promise<never> {
+  shipment.entry = setup.shippedEntry;
   const server = new ChainServer(setup);
   for (;;) await server.serveChain();
 }

@@ -1,3 +1,4 @@
+import { now } from '../../base/clock.ts';
 import { ioThread } from './io-thread.ts';
 import type { Endpoint, Facts } from './protocol.ts';
 
@@ -80,7 +81,7 @@ export class Channel {
   }
 
   private waitForNews(): void {
-    for (const since = performance.now(); ; this.listeners.onIdle?.(performance.now() - since)) {
+    for (const since = now(); ; this.listeners.onIdle?.(now() - since)) {
       const { output, diagnostics, wantsInput, isDone, facts, failure } = ioThread().poll(this.id);
       this.output.push(...output);
       this.wantsInput = wantsInput;

@@ -1,3 +1,4 @@
+import { now } from '../../base/clock.ts';
 import type { Configuration } from '../../base/configuration.ts';
 import { log } from '../../base/log.ts';
 import { sleep } from '../../base/output.ts';
@@ -72,7 +73,7 @@ export class NameNodes {
     const { addresses } = this;
     const resource = resourceOf(path, { ...parameters, 'user.name': hadoopUser() });
     const first = lastActive.get(addresses.join()) ?? 0;
-    const deadline = performance.now() + 1000 * this.timeoutSeconds;
+    const deadline = now() + 1000 * this.timeoutSeconds;
     for (let tries = 1; ; tries++) {
       const index = (first + tries - 1) % addresses.length;
       const exchange = new Exchange(method, addresses[index] + resource, this.timeoutSeconds);
@@ -86,7 +87,7 @@ export class NameNodes {
         log.info('WebHdfsFileSystem', `NameNode ${addresses[index]} did not serve ${parameters.op}: ${error.kind}`);
         const rounds = tries / addresses.length;
         if (!Number.isInteger(rounds)) continue;
-        if (rounds > this.retries || performance.now() > deadline) throw error;
+        if (rounds > this.retries || now() > deadline) throw error;
         backOff(rounds - 1);
       } finally {
         if (answer !== exchange) exchange.close();

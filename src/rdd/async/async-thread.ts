@@ -2,6 +2,7 @@ import type { MessagePort, Worker } from 'node:worker_threads';
 import { UserError } from '../../base/errors.ts';
 import { loadLibrary, threadFile } from '../../base/installation.ts';
 import { currentDefinitions } from '../../closure/definitions.ts';
+import { shipment } from '../../closure/shipped-modules.ts';
 import { encode } from '../../serializer/encoder.ts';
 import {
   ANSWERS_SENT,
@@ -36,7 +37,12 @@ export class AsyncThread {
   private constructor() {
     const { MessageChannel, Worker } = this.threads;
     const [messages, answers] = [new MessageChannel(), new MessageChannel()];
-    const workerData: ThreadSetup = { messages: messages.port2, answers: answers.port2, signals: this.signals };
+    const workerData: ThreadSetup = {
+      messages: messages.port2,
+      answers: answers.port2,
+      signals: this.signals,
+      shippedEntry: shipment.entry,
+    };
     const transferList = [messages.port2, answers.port2];
     this.supervisor = new Worker(threadFile('supervisor'), { workerData, transferList, env: this.threads.SHARE_ENV });
     this.supervisor.unref();

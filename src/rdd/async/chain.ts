@@ -1,3 +1,4 @@
+import { now } from '../../base/clock.ts';
 import { errorFromData, errorToData } from '../../base/errors.ts';
 import { log } from '../../base/log.ts';
 import { STDOUT } from '../../base/output.ts';
@@ -58,7 +59,7 @@ export class Chain {
     try {
       const { failure } = this.task;
       thread.send({ type: 'end', failure: failure && errorToData(failure.error) });
-      for (const since = performance.now(); this.state === 'ending' && performance.now() - since < this.grace(); ) {
+      for (const since = now(); this.state === 'ending' && now() - since < this.grace(); ) {
         const message = thread.receive(MILLISECONDS_PER_LOOK);
         if (message?.type === 'failed') errors.push(errorFromData(message.error));
         else if (message) this.handle(message, thread);

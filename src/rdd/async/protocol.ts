@@ -105,6 +105,7 @@ export interface ThreadSetup {
   readonly messages: MessagePort;
   readonly answers: MessagePort;
   readonly signals: Int32Array;
+  readonly shippedEntry: string | undefined;
 }
 
 /** Wakes the thread that waits for a count in `signals` to change. */

@@ -1,4 +1,5 @@
 import { blame } from '../../base/blame.ts';
+import { now } from '../../base/clock.ts';
 import { errorFromData } from '../../base/errors.ts';
 import { END, type End, PullIterator } from '../../base/iterators.ts';
 import { Decoder } from '../../serializer/decoder.ts';
@@ -55,14 +56,14 @@ export abstract class StepIterator<Step extends AsyncStep, U> extends PullIterat
   /** Reads a batch of up to `limit` elements from the parent. Undefined if it has none. */
   protected readElements(limit: number): Elements | undefined {
     const { encoder, task } = this;
-    const deadline = performance.now() + BATCH_MILLISECONDS;
+    const deadline = now() + BATCH_MILLISECONDS;
     const fileNames = new Map<number, string | undefined>();
     let count = 0;
     for (let fileName: string | undefined; count < limit && this.readElement(); ) {
       if (count === 0 || fileName !== task.inputFileName()) fileNames.set(count, task.inputFileName());
       fileName = task.inputFileName();
       count++;
-      if (encoder.length >= BATCH_BYTES || performance.now() > deadline) break;
+      if (encoder.length >= BATCH_BYTES || now() > deadline) break;
     }
     return count > 0 ? { block: encoder.take(), count, fileNames } : undefined;
   }

@@ -21,7 +21,7 @@ const MAX_LISTED = 120;
 const NAME = String.raw`[\p{ID_Start}$_][\p{ID_Continue}$]*`;
 const LAST_WORD = /[\p{ID_Continue}$]*$/u;
 /** `a.b.` at the end of the text, where nothing is called or indexed on the way. */
-const PLAIN_PATH = new RegExp(String.raw`(?<![\p{ID_Continue}$.])(?:${NAME}\??\.)+$`, 'u');
+const PLAIN_PATH = String.raw`(?<![\p{ID_Continue}$.])(?:${NAME}\??\.)+$`;
 /** A comment, a regular expression, a closed string, or the content of a string that is open at the end. */
 const TOKEN = /\/\/.*|(?<=[(,=:]\s*)\/(?:\\.|[^/\n])+\/|(["'`])(?:(?:\\.|(?!\1)[^\\\n])*\1|(?<open>.*)$)/g;
 
@@ -42,7 +42,7 @@ export async function completeCode(code: string, types: TypeService): Promise<Co
   const byType = ((await types.ask('completions', code)) ?? []).filter(isName);
   if (!/(?<!\.\.)\.\s*$/.test(before)) return among(typed ? [...byType, ...propertyNames(globalThis)] : byType, typed);
   if (byType.length > 0) return among(byType, typed);
-  const path = PLAIN_PATH.exec(before)?.[0].split(/\??\./).slice(0, -1);
+  const path = new RegExp(PLAIN_PATH, 'u').exec(before)?.[0].split(/\??\./).slice(0, -1);
   return among(path ? propertyNames(path.reduce<unknown>(storedValue, globalThis)) : [], typed);
 }
 

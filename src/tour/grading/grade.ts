@@ -1,10 +1,12 @@
 // Grades one student's file, in a process and a folder of its own. That keeps accidents apart; it is no sandbox.
+
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import type { Readable } from 'node:stream';
 import { setImmediate } from 'node:timers/promises';
+import { now } from '../../base/clock.ts';
 import { packageFile } from '../../base/installation.ts';
 import { ScratchDirectory } from '../../base/scratch.ts';
 import { formatBytes } from '../../base/text.ts';
@@ -69,12 +71,12 @@ async function supervise(
   const channel = (grader.stdio[REPORT_FD] as Readable).on('data', chunk => said.push(chunk));
 
   let excess: string | undefined;
-  const deadline = performance.now() + seconds * 1000;
+  const deadline = now() + seconds * 1000;
   const stop = (): void => killTree(pid);
   const watch = setInterval(() => {
     const used = processTree(pid).reduce((sum, { residentBytes }) => sum + residentBytes, 0);
     if (used > bytes) excess ??= words.grading.outOfMemory(formatBytes(bytes));
-    if (performance.now() > deadline) excess ??= words.grading.outOfTime(seconds);
+    if (now() > deadline) excess ??= words.grading.outOfTime(seconds);
     if (excess) stop();
   }, MILLISECONDS_PER_LOOK);
   process.prependListener('exit', stop);

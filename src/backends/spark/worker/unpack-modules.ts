@@ -1,7 +1,7 @@
 import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { packageFile } from '../../../base/installation.ts';
-import { useShippedModules } from '../../../closure/shipped-modules.ts';
+import { shipment } from '../../../closure/shipped-modules.ts';
 import { ARCHIVE_ENTRY, type ModuleArchive } from '../module-archive.ts';
 
 /** From now on, the program's modules come from the archive, which is put in `folder`. */
@@ -14,5 +14,5 @@ export function unpackModules({ files, links }: ModuleArchive, folder: string): 
   for (const [name, content] of files) writeFileSync(placeOf(name), content, { mode: 0o700 });
   for (const [name, target] of links) symlinkSync(join(folder, target), placeOf(name));
   symlinkSync(packageFile(), placeOf(join('node_modules', 'tsshell')));
-  useShippedModules(join(folder, ARCHIVE_ENTRY));
+  shipment.entry = join(folder, ARCHIVE_ENTRY);
 }
