@@ -103,7 +103,7 @@ module.exports = { ${names} };\n`,
 writeFileSync('dist/index.js', `export { ${names} } from './index.cjs';\n`);
 // The declarations mention `Buffer`, and TypeScript loads Node's types only when something asks for them.
 writeFileSync('dist/index.d.ts', `/// <reference types="node" />\nexport * from './types/index.js';\n`);
-writeFileSync('dist/executor.cjs', "require('./boot.cjs').bundle.runExecutor();\n");
+writeFileSync('dist/executor.cjs', "const boot = require('./boot.cjs');\nboot.bundle.runExecutor(boot.saveOnCall());\n");
 writeFileSync('dist/grader.cjs', "require('./boot.cjs').bundle.runGrader();\n");
 // A worker runs on whichever Node an executor has, and an old one could not even parse the bundle.
 writeFileSync(

@@ -19,6 +19,8 @@ const cacheFile = join(dirname(file), 'cache', `${BUNDLE_HASH}-${process.version
 /** Compiled code names its file in every stack frame, so a cache begins with that name and serves no other copy. */
 const cacheHeader = Buffer.from(`${file}\0`);
 
+let unsaved: { script: Script; timer: NodeJS.Timeout } | undefined;
+
 function load(): typeof import('./bundle.ts') {
   const cachedData = unlessItFails(readCode);
   const script = new Script(`(function (module, require, __filename) {${readFileSync(file, 'latin1')}\n})`, {
@@ -46,14 +48,24 @@ function requireOnUse(name: string): unknown {
   return new Proxy({}, { get });
 }
 
-/** When the functions that a job needs have been compiled too. An executor never exits: it is killed. */
+/** When the functions that a job needs have been compiled too. */
 function saveLater(script: Script): void {
-  const save = (): void => {
-    process.off('exit', save);
-    unlessItFails(() => saveCode(script));
-  };
-  process.on('exit', save);
-  setTimeout(save, 10).unref();
+  unsaved = { script, timer: setTimeout(saveNow, 10).unref() };
+  process.on('exit', saveNow);
+}
+
+/** An executor may wait long for its first task, and never exits: it is killed. So it says itself when to save. */
+export function saveOnCall(): () => void {
+  clearTimeout(unsaved?.timer);
+  return saveNow;
+}
+
+function saveNow(): void {
+  if (!unsaved) return;
+  const { script } = unsaved;
+  unsaved = undefined;
+  process.off('exit', saveNow);
+  unlessItFails(() => saveCode(script));
 }
 
 /** Beside the bundle, as Python does. Where that may not be written to, every start compiles. */

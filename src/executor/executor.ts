@@ -14,7 +14,7 @@ import { adoptEnvironment, followDriverTo, serve } from './serve.ts';
 import { redirectOutput } from './task-output.ts';
 
 /** The life of a local executor process: it does what the driver says, one message at a time. */
-export function runExecutor(): Promise<never> {
+export function runExecutor(afterTask: () => void): Promise<never> {
   let setup: ExecutorSetup | undefined;
   const driver = new DriverChannel(CHANNEL_FD, () => endOrphan(setup?.scratch));
   setup = driver.receive() as ExecutorSetup;
@@ -29,9 +29,12 @@ export function runExecutor(): Promise<never> {
         stage = message;
         await prepare(stage);
         break;
-      case 'task':
-        report(await launch(message, stage as StageMessage, env, driver), driver);
+      case 'task': {
+        const ended = await launch(message, stage as StageMessage, env, driver);
+        afterTask();
+        report(ended, driver);
         break;
+      }
       case 'shareBlocks':
         for (const block of message.blocks) env.blocks.share(block);
         driver.send({ type: 'blocksShared', blockUpdates: env.blocks.takeUpdates() });
