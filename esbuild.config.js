@@ -3,7 +3,8 @@
 import { spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { createRequire } from 'node:module';
+import { basename, join, relative } from 'node:path';
 import { build } from 'esbuild';
 import wabt from 'wabt';
 
@@ -25,8 +26,26 @@ const common = {
 const threads = readdirSync('src', { recursive: true })
   .filter(file => /\.(thread|library)\.ts$/.test(file))
   .map(file => ({ in: join('src', file), out: basename(file, '.ts') }));
+
+/** An executor needs none of these. Each is bundled as CommonJS behind getters, so that it is set up on first use. */
+const onFirstUse = {
+  name: 'on-first-use',
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /^(acorn|acorn-walk|commander|eslint-scope)$/ }, ({ path, kind, importer }) =>
+      kind === 'import-statement' && !/node_modules|\.library\.ts$/.test(relative('.', importer))
+        ? { path, namespace: 'lazy' }
+        : undefined,
+    );
+    onLoad({ filter: /./, namespace: 'lazy' }, ({ path }) => {
+      const names = Object.keys(createRequire(import.meta.url)(path));
+      const getters = names.map(name => `get ${name}() { return require('${path}').${name}; }`);
+      return { contents: `module.exports = { ${getters} };`, resolveDir: '.' };
+    });
+  },
+};
 const engine = await build({
   ...common,
+  plugins: [onFirstUse],
   metafile: true,
   // The package has src/ too, so the maps need no copy of it.
   sourcemap: true,
@@ -103,7 +122,10 @@ module.exports = { ${names} };\n`,
 writeFileSync('dist/index.js', `export { ${names} } from './index.cjs';\n`);
 // The declarations mention `Buffer`, and TypeScript loads Node's types only when something asks for them.
 writeFileSync('dist/index.d.ts', `/// <reference types="node" />\nexport * from './types/index.js';\n`);
-writeFileSync('dist/executor.cjs', "const boot = require('./boot.cjs');\nboot.bundle.runExecutor(boot.saveOnCall());\n");
+writeFileSync(
+  'dist/executor.cjs',
+  "const boot = require('./boot.cjs');\nboot.bundle.runExecutor(boot.saveOnCall());\n",
+);
 writeFileSync('dist/grader.cjs', "require('./boot.cjs').bundle.runGrader();\n");
 // A worker runs on whichever Node an executor has, and an old one could not even parse the bundle.
 writeFileSync(

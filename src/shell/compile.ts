@@ -2,7 +2,7 @@
 import type { AnyNode, ImportDeclaration, Pattern, Program, VariableDeclaration } from 'acorn';
 import { recursive } from 'acorn-walk';
 import { type Effect, findEffects, findImports, type Imports } from './imports.ts';
-import { parseTypeScript, RedefiningParser } from './parse.ts';
+import { parseTypeScript, redefiningParser } from './parse.ts';
 
 /** The names by which compiled code reaches `import()` and `import.meta`. */
 export const IMPORT = '__import';
@@ -88,11 +88,11 @@ export function compileProgram(code: string, filename: string): Pick<Compiled, '
 function parseInput(code: string, filename: string): { js: string; tree: Program } {
   try {
     // As at Node's own prompt, `{ a: 1 }` is an object and not a block.
-    if (/^\s*\{.*\}\s*$/s.test(code)) return parseTypeScript(`(${code})`, filename, RedefiningParser);
+    if (/^\s*\{.*\}\s*$/s.test(code)) return parseTypeScript(`(${code})`, filename, redefiningParser());
   } catch {
     // It is a block after all.
   }
-  return parseTypeScript(code, filename, RedefiningParser);
+  return parseTypeScript(code, filename, redefiningParser());
 }
 
 class Edits {

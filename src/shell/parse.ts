@@ -17,13 +17,18 @@ const PLAIN_MARKS: Record<string, string> = Object.fromEntries(
   [...'。“”‘’【】《》'].map((mark, at) => [mark, `.""''[]<>`[at]]),
 );
 
-/** For the prompt, where even one input may define a name twice. V8 still refuses that inside a block. */
-export class RedefiningParser extends Parser {
-  declare raise: (position: number, message: string) => never;
+let redefining: typeof Parser | undefined;
 
-  raiseRecoverable(position: number, message: string): void {
-    if (!message.endsWith('has already been declared')) this.raise(position, message);
-  }
+/** For the prompt, where even one input may define a name twice. V8 still refuses that inside a block. */
+export function redefiningParser(): typeof Parser {
+  redefining ??= class extends Parser {
+    declare raise: (position: number, message: string) => never;
+
+    raiseRecoverable(position: number, message: string): void {
+      if (!message.endsWith('has already been declared')) this.raise(position, message);
+    }
+  };
+  return redefining;
 }
 
 /** The JavaScript in some TypeScript, on the same lines, and its tree. Most input has no types and needs no compiler. */

@@ -18,8 +18,9 @@ export interface Completions {
 }
 
 const MAX_LISTED = 120;
+// As text, since classes of Unicode are slow to compile, and every process loads this file.
 const NAME = String.raw`[\p{ID_Start}$_][\p{ID_Continue}$]*`;
-const LAST_WORD = /[\p{ID_Continue}$]*$/u;
+const LAST_WORD = String.raw`[\p{ID_Continue}$]*$`;
 /** `a.b.` at the end of the text, where nothing is called or indexed on the way. */
 const PLAIN_PATH = String.raw`(?<![\p{ID_Continue}$.])(?:${NAME}\??\.)+$`;
 /** A comment, a regular expression, a closed string, or the content of a string that is open at the end. */
@@ -37,7 +38,7 @@ export async function completeCode(code: string, types: TypeService): Promise<Co
     // A path may be the last of several with commas between.
     return literals.candidates.length > 0 ? literals : completePath(openString.replace(/^.*,|^file:(\/\/)?/, ''));
   }
-  const typed = LAST_WORD.exec(code)?.[0] ?? '';
+  const typed = new RegExp(LAST_WORD, 'u').exec(code)?.[0] ?? '';
   const before = code.slice(0, code.length - typed.length);
   const byType = ((await types.ask('completions', code)) ?? []).filter(isName);
   if (!/(?<!\.\.)\.\s*$/.test(before)) return among(typed ? [...byType, ...propertyNames(globalThis)] : byType, typed);

@@ -6,7 +6,7 @@ import { UserError } from '../../base/errors.ts';
 import { errors } from '../../i18n/messages/errors.ts';
 import { habits, uncalled } from '../../i18n/messages/habits.ts';
 import { CONSOLE } from '../evaluate.ts';
-import { parseTypeScript, RedefiningParser, withoutStrings } from '../parse.ts';
+import { parseTypeScript, redefiningParser, withoutStrings } from '../parse.ts';
 
 // Pointers for those who come from spark-shell or pyspark, and for slips of the finger.
 
@@ -47,7 +47,7 @@ function returnsTuple(code: string): boolean {
   };
   try {
     return (
-      findNodeAt(parseTypeScript(code, CONSOLE, RedefiningParser).tree, undefined, undefined, isTuple) !== undefined
+      findNodeAt(parseTypeScript(code, CONSOLE, redefiningParser()).tree, undefined, undefined, isTuple) !== undefined
     );
   } catch {
     return false;

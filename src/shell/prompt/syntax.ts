@@ -1,6 +1,6 @@
 import type { Program } from 'acorn';
 import { parseWithTypes } from '../../source-browser/parse-with-types.ts';
-import { RedefiningParser } from '../parse.ts';
+import { redefiningParser } from '../parse.ts';
 
 // Questions about an entry as it was typed, with its types still in it.
 
@@ -38,7 +38,7 @@ export function isUnfinished(code: string): boolean {
   const stopsShort = ({ message, pos }: ParseError): boolean =>
     /^Unterminated (template|comment)/.test(message) || pos >= text.length;
   try {
-    RedefiningParser.parse(text, {
+    redefiningParser().parse(text, {
       ecmaVersion: 'latest',
       allowAwaitOutsideFunction: true,
       allowImportExportEverywhere: true,

@@ -1,5 +1,5 @@
 import { UserError } from '../../base/errors.ts';
-import { parseTypeScript, RedefiningParser } from '../../shell/parse.ts';
+import { parseTypeScript, redefiningParser } from '../../shell/parse.ts';
 
 /** Something wrong at a line of a lesson. */
 export function mistake(file: string, line: number, problem: string, hint?: string): UserError {
@@ -8,5 +8,5 @@ export function mistake(file: string, line: number, problem: string, hint?: stri
 
 /** Throws unless `code`, which starts at that line of a lesson, is TypeScript. */
 export function requireSyntax(code: string, file: string, line: number): void {
-  parseTypeScript('\n'.repeat(line - 1) + code, file, RedefiningParser);
+  parseTypeScript('\n'.repeat(line - 1) + code, file, redefiningParser());
 }
