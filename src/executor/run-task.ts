@@ -22,7 +22,7 @@ import { warnIfPastMemory } from './memory-warning.ts';
 import { ResultTask } from './result-task.ts';
 import { ShuffleMapTask } from './shuffle-map-task.ts';
 import { describeFailure, type TaskFailure } from './task-failure.ts';
-import { watchUnfinishedWork } from './unfinished-work.ts';
+import { TaskWork } from './unfinished-work.ts';
 
 /** Where a stage's elements go: into a shuffle, or through the action's operation to the driver. */
 export type StageSink = ShuffleDependency | Operation;
@@ -79,7 +79,8 @@ export async function runTask(
   const task = new TaskContext(identity, env);
   let failure: TaskFailure | undefined;
   warnIfPastMemory(env.conf);
-  task.addTaskCompletionListener(watchUnfinishedWork(() => failure !== undefined));
+  const work = new TaskWork();
+  task.addTaskCompletionListener(() => work.finish(failure !== undefined));
   try {
     await task.run(() => {
       try {
@@ -92,7 +93,7 @@ export async function runTask(
         failure = describeFailure(error, task);
         task.markTaskFailed(error);
       }
-    });
+    }, work);
   } catch (listenerError) {
     failure ??= describeFailure(listenerError, task);
   }

@@ -1,5 +1,6 @@
 // A function may start I/O and return without awaiting it. One plain Node process would finish that work before it
 // exits, and would die of an error in it. So a task is not done until its work is, and fails if that does.
+import { type AsyncHook, createHook } from 'node:async_hooks';
 import { now } from '../base/clock.ts';
 import { type ErrorData, errorToData, UserError } from '../base/errors.ts';
 import { loadLibrary } from '../base/installation.ts';
@@ -64,7 +65,7 @@ export class UnfinishedWork {
     });
   }
 
-  private left(): string[] {
+  left(): string[] {
     const before = [...this.before];
     return process.getActiveResourcesInfo().filter(kind => {
       const place = before.indexOf(kind);
@@ -86,22 +87,49 @@ function isRequest(kind: string): boolean {
   return /^(FSReq|CloseReq|GetAddrInfoReq)/.test(kind);
 }
 
-/** Starts to watch a task's own thread. Returns the task's last listener, which waits for its work or throws. */
-export function watchUnfinishedWork(hasFailed: () => boolean): () => Promise<void> {
-  const work = new UnfinishedWork();
-  const errors: unknown[] = [];
-  // A rejection that nobody handles comes this way too.
-  const onError = (error: unknown): void => void errors.push(error);
-  process.on('uncaughtException', onError);
-  return async () => {
-    const leftovers = await work.wait(hasFailed() ? PATIENCE_AFTER_FAILURE : PATIENCE);
-    process.off('uncaughtException', onError);
-    if (errors.length > 0) throw unawaitedFailure(errorToData(errors[0]));
-    if (!leftovers || hasFailed()) return;
+/** Watches a task's own thread, from when it is made. */
+export class TaskWork {
+  private readonly work = new UnfinishedWork();
+  private readonly errors: unknown[] = [];
+  /** A rejection that nobody handles comes this way too. */
+  private readonly onError = (error: unknown): void => void this.errors.push(error);
+  private hasBegun = false;
+  private readonly noteBeginning = (): void => {
+    this.hasBegun = true;
+    this.hook.disable();
+  };
+  private readonly hook: AsyncHook = createHook({ init: this.noteBeginning, promiseResolve: this.noteBeginning });
+
+  constructor() {
+    process.on('uncaughtException', this.onError);
+  }
+
+  /** Calls a part of the task, and notes whether it makes a promise, a timer or a request. Most tasks make none. */
+  watch(part: () => unknown): unknown {
+    if (!this.hasBegun) this.hook.enable();
+    try {
+      return part();
+    } finally {
+      this.hook.disable();
+    }
+  }
+
+  /** The task's last listener, which waits for its work or throws. */
+  finish(hasFailed: boolean): Promise<void> | undefined {
+    if (this.hasBegun || this.work.left().length > 0) return this.waitForWork(hasFailed);
+    process.off('uncaughtException', this.onError);
+    return undefined;
+  }
+
+  private async waitForWork(hasFailed: boolean): Promise<void> {
+    const leftovers = await this.work.wait(hasFailed ? PATIENCE_AFTER_FAILURE : PATIENCE);
+    process.off('uncaughtException', this.onError);
+    if (this.errors.length > 0) throw unawaitedFailure(errorToData(this.errors[0]));
+    if (!leftovers || hasFailed) return;
     // Libraries keep timers for their housekeeping, so those alone fail no task.
     if (!leftovers.isBusy && leftovers.kinds.every(kind => kind === 'Timeout')) warnOf(leftovers);
     else throw new UserError('UNFINISHED_WORK', describe(leftovers), { hint: HINT });
-  };
+  }
 }
 
 export function warnOf(leftovers: Leftovers): void {

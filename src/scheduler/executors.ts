@@ -160,7 +160,7 @@ export class Executors {
       executor.awaitsReply = true;
       if (attempt?.killAt) this.send(executor, { type: 'cancelled' });
     }
-    return { ...event, executor, attempt };
+    return Object.assign(event, { executor, attempt });
   }
 
   /** Asks an executor to give its task up. */

@@ -6,7 +6,7 @@ import type { Executor } from './executors.ts';
 import type { Task } from './task-set.ts';
 
 /** What a task will use if it starts now, and so where it had best run. */
-export interface Placement extends CacheUse<TrackedBlock> {
+export interface Placement extends Omit<CacheUse<TrackedBlock>, 'computed'> {
   /** The executor that has its cached blocks in memory. It runs there. */
   readonly executor: Executor | undefined;
   /** Failing that, the hosts that have its input. It waits for one of them, but not for long. */
@@ -23,21 +23,22 @@ export function placeTask(
   blocks: BlockTracker,
   executors: readonly Executor[],
 ): Placement | { readonly waitFor: Executor } {
-  const use = cacheUseOf({ rdd: set.stage.rdd, partition }, set.watcher, block => blocks.get(block));
-  const missing = [...use.computes];
+  const last = { rdd: set.stage.rdd, partition };
+  const { lineage, reads, computed, computes } = cacheUseOf(last, set.watcher, block => blocks.get(block));
+  const missing = [...computes];
   const computing = executors.find(({ attempt }) => missing.some(name => attempt?.placement.computes.has(name)));
   if (computing) return { waitFor: computing };
 
   const holderOf = (block: TrackedBlock | undefined): Executor | undefined =>
     executors.find(({ id }) => id === block?.executors[0]);
-  const inMemory = use.reads.filter(block => block.executors.length > 0);
+  const inMemory = reads.filter(block => block.executors.length > 0);
   // Taking turns among the holders keeps all of them at work.
   const executor = holderOf(inMemory[partition % inMemory.length]);
   const unreachable = inMemory.filter(block => !block.isOnDisk && !block.executors.includes(executor?.id as string));
   for (const block of unreachable) holderOf(block)?.toShare.add(block);
   const waitFor = holderOf(unreachable[0]);
   if (waitFor) return { waitFor };
-  return { ...use, executor, hosts: executor ? [] : preferredHosts(use.computed) };
+  return { lineage, reads, computes, executor, hosts: executor ? [] : preferredHosts(computed) };
 }
 
 /** As in Spark: those of the last RDD if it names any, or else those of its first parent that has some, and so on. */

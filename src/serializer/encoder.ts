@@ -20,6 +20,9 @@ const MAX_DEPTH = 500;
 const BYTE_ARRAY_PROTOTYPES: unknown[] = Tag.BYTE_ARRAYS.map(type => type.prototype);
 /** Looking for an array's hidden fields costs ten times the writing. It is done so often, and then once in so many. */
 const SEARCHED_ARRAYS = 128;
+const MAX_SPARE_BYTES = 64 * 1024;
+
+let spare: Encoder | undefined;
 
 /**
  * Writes values end to end. Each stands alone, so its bytes can be copied elsewhere. A value is written as a tree,
@@ -42,6 +45,17 @@ export class Encoder extends ValueWriter {
       this.writeTag(Tag.GRAPH);
       this.writePlain(toGraph(value));
     }
+  }
+
+  /** The bytes that `write` gives. To make a buffer costs more than to encode a small value, so one is used again. */
+  static once(write: (encoder: Encoder) => void): Uint8Array {
+    const encoder = spare ?? new Encoder();
+    spare = undefined;
+    write(encoder);
+    encoder.seen.clear();
+    encoder.arrays = 0;
+    if (encoder.buffer.length <= MAX_SPARE_BYTES) spare = encoder;
+    return encoder.take();
   }
 
   /** The bytes of a value that is a tree of built-in kinds, with no instance of a class in it. */
@@ -184,14 +198,10 @@ export class Encoder extends ValueWriter {
 }
 
 export function encode(value: unknown): Uint8Array {
-  const encoder = new Encoder();
-  encoder.write(value);
-  return encoder.take();
+  return Encoder.once(encoder => encoder.write(value));
 }
 
 /** See `Encoder.writePlain`. */
 export function encodePlain(value: unknown): Uint8Array {
-  const encoder = new Encoder();
-  encoder.writePlain(value);
-  return encoder.take();
+  return Encoder.once(encoder => encoder.writePlain(value));
 }

@@ -3,6 +3,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { gzip } from 'node:zlib';
 import fc from 'fast-check';
 import { HashPartitioner, TaskContext } from '../../src/index.ts';
 import { temporaryFolder, testContext, until, withWarnings } from '../support/context.ts';
@@ -242,6 +243,19 @@ test('work that nobody awaits is finished before its task is', () => {
   sc.range(4).foreach(n => void write(`plain${n}`));
   sc.range(4).foreach(async n => void write(`async${n}`));
   assert.deepEqual([readdirSync(out).length, done.value], [8, 8]);
+});
+
+test('so is work that shows in no list, and work that a listener starts', () => {
+  const done = sc.longAccumulator();
+  const emptyModule = [0, 97, 115, 109, 1, 0, 0, 0];
+  const compile = () => void WebAssembly.compile(new Uint8Array(emptyModule)).then(() => done.add(1));
+  const pack = () => gzip('x'.repeat(1e6), () => done.add(10));
+  const one = sc.range(0, 1, 1, 1);
+  for (const start of [compile, pack]) {
+    one.foreach(start);
+    one.foreach(() => TaskContext.get().addTaskCompletionListener(start));
+  }
+  assert.equal(done.value, 22);
 });
 
 test('a rejection or an exception that nobody handles fails the task', () => {

@@ -160,12 +160,13 @@ export class TaskContext {
   }
 
   /** @internal Runs `body` as this task, then the clean-up. The first error of them all is thrown. */
-  async run(body: Listener): Promise<void> {
+  async run(body: Listener, watcher?: { watch(part: () => unknown): unknown }): Promise<void> {
     const errors: unknown[] = [];
     running.task = this;
     for (let step: Listener | undefined = body; step; step = this.nextCleanUp()) {
       try {
-        await step(this);
+        const part = step.bind(undefined, this);
+        await (watcher ? watcher.watch(part) : part());
       } catch (error) {
         errors.push(error);
         this.markTaskFailed(error);
