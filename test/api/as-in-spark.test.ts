@@ -57,12 +57,29 @@ test('an RDD of no partitions can be grouped and subtracted from, and has no sta
   assert.deepEqual(none.groupBy(x => x).collect(), []);
   assert.equal(none.subtract(sc.range(3)).getNumPartitions(), 0);
   assert.throws(() => none.stats(), { code: 'EMPTY_RDD' });
+  assert.throws(() => none.reduceByKeyLocally((a, b) => a + b), { code: 'EMPTY_RDD' });
+  assert.deepEqual([none.countByKey(), none.countByValue()], [new Map(), new Map()]);
   assert.throws(() => sc.range(3).groupBy(x => x, new HashPartitioner(0)), /at least 1/);
 });
 
 test('nothing above an RDD of no partitions is computed', () => {
   const none = sc.emptyRDD().subtract(sc.range(3));
   assert.deepEqual(none.repartition(1).collect(), []);
+});
+
+test('coalesce joins neighbours, as Spark does before it has learnt where they lie', () => {
+  const kept = sc.range(0, 6, 1, 6).cache();
+  const shuffled = sc
+    .range(0, 6)
+    .keyBy(n => n)
+    .partitionBy(new HashPartitioner(6))
+    .values();
+  for (const rdd of [kept, kept, kept, shuffled, shuffled]) {
+    assert.deepEqual(rdd.coalesce(2).glom().collect(), [
+      [0, 1, 2],
+      [3, 4, 5],
+    ]);
+  }
 });
 
 test('a local checkpoint has the last word, whichever was asked for first', () => {

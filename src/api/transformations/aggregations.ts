@@ -4,6 +4,7 @@ import { MapPartitionsRDD } from '../../rdd/map-partitions-rdd.ts';
 import * as operators from '../../rdd/operators/pairs.ts';
 import type { RDD } from '../../rdd/rdd.ts';
 import { ShuffledRDD } from '../../rdd/shuffled-rdd.ts';
+import { emptyCollection } from '../actions/actions.ts';
 import { type Partitioning, partitionerFor } from './partitioners.ts';
 
 /** Making one value of all that a key has. Each spills to disk when its keys do not fit in memory. */
@@ -115,12 +116,13 @@ export class Aggregations {
   }
 
   /**
-   * As `reduceByKey`, with the result as a Map on the driver.
+   * As `reduceByKey`, with the result as a Map on the driver. As in Spark, an RDD of no partitions has none.
    *
    * @example
    * sc.parallelize([['a', 1], ['a', 2]]).reduceByKeyLocally((x, y) => x + y) // new Map([['a', 3]])
    */
   reduceByKeyLocally<K, V extends Value>(this: RDD<Pair<K, V>>, merge: (a: V, b: V) => V): Map<K, V> {
+    if (this.partitions.length === 0) throw emptyCollection();
     return this.reduceByKey(merge).collectAsMap();
   }
 
@@ -131,7 +133,9 @@ export class Aggregations {
    * sc.parallelize([['a', 'x'], ['a', 'y']]).countByKey() // new Map([['a', 2]])
    */
   countByKey<K, V>(this: RDD<Pair<K, V>>): Map<K, number> {
-    return this.mapValues(() => 1).reduceByKeyLocally((a, b) => a + b);
+    return this.mapValues(() => 1)
+      .reduceByKey((a, b) => a + b)
+      .collectAsMap();
   }
 
   /**
@@ -141,7 +145,7 @@ export class Aggregations {
    * sc.parallelize(['a', 'b', 'a']).countByValue().get('a') // 2
    */
   countByValue<T>(this: RDD<T>): Map<T, number> {
-    return new MapPartitionsRDD(this, operators.asKeys<T, number>(1)).reduceByKeyLocally((a, b) => a + b);
+    return new MapPartitionsRDD(this, operators.asKeys<T, number>(1)).reduceByKey((a, b) => a + b).collectAsMap();
   }
 }
 

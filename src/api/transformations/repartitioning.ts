@@ -10,7 +10,8 @@ import { ShuffledRDD } from '../../rdd/shuffled-rdd.ts';
 export class Repartitioning {
   /**
    * Joins neighbouring partitions so that there are at most this many, with no shuffle. The whole stage then runs in
-   * that few tasks. With `shuffle` it is `repartition`.
+   * that few tasks. The order stays, even where Spark would mix partitions that are cached or shuffled already.
+   * With `shuffle` it is `repartition`.
    *
    * @example
    * sc.range(0, 4, 1, 4).coalesce(2).glom().collect() // [[0, 1], [2, 3]]
