@@ -9,7 +9,7 @@ import { ROOT } from '../support/terminal.ts';
 const FIXTURES = join(ROOT, 'test/released/fixtures');
 
 /** A trace of a file now ends by saying that the optimizer was left out. */
-const withTodaysNote = page => page.replace(/(taskEnd .*\n)(?=```\n)/g, `$1${OPTIMIZER.traced}\n`);
+const withTodaysNote = page => page.replace(/ts> sc\.textFile[^`]*taskEnd .*\n(?=```\n)/g, `$&\n${OPTIMIZER.traced}\n`);
 
 describe('the released manual', { concurrency: 2 }, () => {
   for (const page of readFileSync(join(FIXTURES, 'manual.txt'), 'utf8').split(/^(?=# \S+\.md$)/m)) {
