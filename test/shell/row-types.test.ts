@@ -28,6 +28,12 @@ test('a mistyped column is pointed out, and a right or a computed one is not', (
   assert.deepEqual(hints('[row.name, row[String(Math.random())]]'), []);
 });
 
+test('a hint names a type without the file that declares it', () => {
+  assert.deepEqual(checker.hints('sc.emptyRDD().reduceByKey((a, b) => a + b)'), [
+    "Operator '+' cannot be applied to types 'Zero' and 'Zero'.",
+  ]);
+});
+
 test('what would take running, a server or a pipe to know is left as it is', () => {
   for (const args of [
     'nameOfFile()',

@@ -39,6 +39,12 @@ function missingKeyOrSelf(diagnostic: ts.Diagnostic): Pick<ts.Diagnostic, 'code'
   return isImplicitAny(code) && reason?.code === NO_SUCH_PROPERTY ? reason : diagnostic;
 }
 
+/** The first sentence of a complaint. Where two types have one name, TypeScript puts each one's file before it. */
+function headline({ messageText }: Pick<ts.Diagnostic, 'messageText'>): string {
+  const text = typeof messageText === 'string' ? messageText : messageText.messageText;
+  return text.replace(/import\("[^"]*"\)\./g, '');
+}
+
 /** TypeScript's language service, over the entries so far. It reads code and never runs any. */
 export class Checker implements Questions {
   private readonly scope: Scope = new Map();
@@ -81,7 +87,7 @@ export class Checker implements Questions {
       .flatMap(({ path }) => this.service.getSemanticDiagnostics(path))
       .map(missingKeyOrSelf)
       .filter(({ code }) => !IGNORED.has(code) && !isImplicitAny(code))
-      .map(({ messageText }) => (typeof messageText === 'string' ? messageText : messageText.messageText));
+      .map(headline);
   }
 
   typeOf(code: string): string | undefined {
