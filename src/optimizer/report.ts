@@ -55,9 +55,10 @@ function describe({ input, steps, output, compiled, obstacle }: Rewrite): string
     sentences.push(...detours.map(code => OPTIMIZER.detour(excerpt(code))));
   }
   if (obstacle) {
-    const { step, code } = obstacle;
-    const site = formatCallSite(step.callSite);
-    sentences.push(code === undefined ? OPTIMIZER.unreadable(site) : OPTIMIZER.obstacle(site, excerpt(code)));
+    const { code, isUnreached } = obstacle.refusal;
+    const site = formatCallSite(obstacle.step.callSite);
+    if (isUnreached) sentences.push(OPTIMIZER.unreached(site));
+    else sentences.push(code === undefined ? OPTIMIZER.unreadable(site) : OPTIMIZER.obstacle(site, excerpt(code)));
   }
   return sentences;
 }

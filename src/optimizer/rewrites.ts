@@ -5,7 +5,7 @@ import { CsvInputFormat } from '../io/formats/csv-input-format.ts';
 import { TextInputFormat } from '../io/formats/text-input-format.ts';
 import { ShuffleDependency } from '../rdd/shuffle-dependency.ts';
 import type { Output } from './compiler/outputs.ts';
-import { type Compiled, compile, type Input } from './compiler/pipeline.ts';
+import { type Compiled, compile, type Input, type Refusal } from './compiler/pipeline.ts';
 import { ALL, demandAfter } from './demand.ts';
 import {
   type AnyRDD,
@@ -28,8 +28,8 @@ export interface Rewrite {
   readonly output: Output;
   /** Undefined if there would be nothing to gain. */
   readonly compiled: Compiled | undefined;
-  /** The step that follows, and the code in its function that kept it from being compiled too. */
-  readonly obstacle: { readonly step: StepRDD; readonly code: string | undefined } | undefined;
+  /** The step that follows, and what kept it from being compiled too. */
+  readonly obstacle: { readonly step: StepRDD; readonly refusal: Refusal } | undefined;
 }
 
 /** `rdds` are those of a stage, parents first. */
@@ -86,7 +86,7 @@ function rewriteFrom(first: StepRDD, input: Input, stage: StageGraph): Rewrite {
     if (result.step === count && output.kind !== 'elements') asBytes = false;
     else {
       count = Math.min(result.step, count - 1);
-      obstacle = { step: chain[count], code: result.code };
+      obstacle = { step: chain[count], refusal: result };
     }
   }
   return { input, steps: [], output: { kind: 'elements', demand: ALL }, compiled: undefined, obstacle };

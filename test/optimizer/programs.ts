@@ -85,7 +85,7 @@ export const csvFile = fc
   .map(([header, rows, lineEnd]) => [header, 'a,1,b,', 'b,2,c,', ...rows].join(lineEnd));
 
 /** The outer variables of every program. */
-export const PRELUDE = `const seen = sc.longAccumulator(), two = 2, comma = ',', spaces = /\\s+/, columns = { key: 1 }, places = [1, '2'];
+export const PRELUDE = `const seen = sc.longAccumulator(), two = 2, debug = false, comma = ',', spaces = /\\s+/, columns = { key: 1 }, places = [1, '2'];
   const stop = new Set(['a', '']), rates = sc.broadcast(new Map([['a', 2], ['b', { n: 1 }]])), names = { a: 'Ann' };
   const clean = s => s.trim().toLowerCase();
   function parse(line) { const [a, b] = line.split(comma); if (!b) return null; return { key: a, n: +b, rest: [a] }; }`;
@@ -97,7 +97,8 @@ const NUMBERS = `Number(@)|+@|parseInt(@)|parseInt(@, 10)|parseFloat(@)|@.length
   |new Date(@).getUTCHours()|(rates.value.get(@) ?? 0) * 1|(@ ? 1 : -0)|@.split(' ').filter(Boolean).length
   |@.split(spaces).reduce((n, w) => (w ? n + w.length : n - 1), 0)`;
 const TESTS = `@|!@|@ === 'a'|@ !== '字'|@ == 0|@ > 5|@ < 'b'|@.includes('a')|@.includes('ab')|@.includes('a,b')|@.includes('字')|/ab/.test(@)
-  |@.startsWith('a')|@.endsWith('1')|/^\\d+$/.test(@)|!stop.has(@)|['a', 'b'].includes(@)|isNaN(@)|@.length > 1 && @ !== 'ab'`;
+  |@.startsWith('a')|@.endsWith('1')|/^\\d+$/.test(@)|!stop.has(@)|['a', 'b'].includes(@)|isNaN(@)|@.length > 1 && @ !== 'ab'
+  |debug && @|!debug ¦¦ @`;
 
 const pick = (list, at) =>
   fc.constantFrom(...list.split(/\s*\|/)).map(code => code.replaceAll('¦', '|').replaceAll('@', at));
@@ -129,6 +130,7 @@ const STEPS = {
     ['string', template`filter(l => ${test('l')})`],
     ['string', template`map(l => ${string('l')})`],
     ['string', fixed('map(l => (seen.add(1), l))')],
+    ['string', template`flatMap(l => { if (${test('l')}) { seen.add(1); return [l]; } return []; })`],
     ['pair', template`map(w => [${string('w')}, ${number('w')}])`],
     ['pair', template`flatMap(l => l.split(${separator}).filter(Boolean).map(w => [w, 1]))`],
     ['pair', template`map(l => [l.split(',')[1], ${number("l.split(',')[2]")}])`],
@@ -203,6 +205,10 @@ const ANY = [
   'cache().collect()',
   'distinct().collect()',
   'foreach(() => seen.add(1))',
+  'glom().collect()',
+  'mapPartitions(all => [[...all].length]).collect()',
+  'sample(false, 0.5, 1).collect()',
+  'zipWithUniqueId().collect()',
 ];
 const BY_KEY = ['groupByKey(2).collect()', 'sortByKey(false, 2).collect()', 'keys().collect()', 'countByKey()'];
 const ENDS = {

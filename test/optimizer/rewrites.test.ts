@@ -76,6 +76,27 @@ test('a branch with an effect is left to the steps as written', () => {
   assert.deepEqual([sizes.sum(), bad.value], [60, 1]);
 });
 
+test('steps that the loop never gets to run as written, on whole partitions', () => {
+  const [debug, bad] = [false, sc.longAccumulator()];
+  const badRows = rows().flatMap(f => {
+    if (Number.isNaN(Number(f[3])) || f[1] === 'PUT') {
+      bad.add(1);
+      return [f[0]];
+    }
+    return [];
+  });
+  for (const [few, expected] of [
+    [lines().filter(line => debug && line !== ''), []],
+    [lines().flatMap(() => []), []],
+    [badRows, ['bo', 'cy']],
+  ]) {
+    assert.match(said(few.glom()), /stops at glom at .*: the loop passes no element on to it/);
+    assert.deepEqual(few.glom().collect(), [expected]);
+    assert.deepEqual(few.mapPartitions(names => [[...names].length]).collect(), [expected.length]);
+    assert.deepEqual(few.map(async name => name).collect(), expected);
+  }
+});
+
 test('an error shows the whole element and its line, though only one field was made', () => {
   const sizes = rows().map(f => BigInt(f[3]));
   assert.match(said(sizes), /reads field 3 /);

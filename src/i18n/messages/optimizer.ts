@@ -26,6 +26,7 @@ export const OPTIMIZER = messages(
     detour: (code: string) => `A record that gets to \`${code}\` takes the steps as written.`,
     obstacle: (site: string, code: string) =>
       `The optimizer stops at ${site}: it cannot prove that \`${code}\` has no effect.`,
+    unreached: (site: string) => `The optimizer stops at ${site}: the loop passes no element on to it.`,
     unreadable: (site: string) =>
       `The optimizer stops at ${site}: it reads only plain functions of one element, written in the program itself.`,
   },
@@ -49,6 +50,7 @@ export const OPTIMIZER = messages(
     writesBytes: '不生成键值对，直接写入 shuffle',
     detour: code => `执行到 \`${code}\` 的记录按原样经过各步。`,
     obstacle: (site, code) => `优化器停在 ${site}：无法证明 \`${code}\` 没有副作用。`,
+    unreached: site => `优化器停在 ${site}：循环不会把任何元素传给它。`,
     unreadable: site => `优化器停在 ${site}：它只分析写在程序里、逐个处理元素的普通函数。`,
   },
 );

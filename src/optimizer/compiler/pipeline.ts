@@ -37,7 +37,9 @@ export interface Compiled {
 /** The step that could not be compiled, or the number of steps if it was the output, and the code that is to blame. */
 export interface Refusal {
   readonly step: number;
-  readonly code: string | undefined;
+  readonly code?: string | undefined;
+  /** No way through the code leads to it, as after `filter(() => false)`, so nothing has been proved of it. */
+  readonly isUnreached?: boolean;
 }
 
 export function compile(
@@ -48,7 +50,9 @@ export function compile(
 ): Compiled | Refusal {
   const unit = new Unit(interpret, mayReadCaptured);
   let refused: number | undefined;
+  let reached = 0;
   const feed = (index: number, block: Block, value: Value): void => {
+    reached = Math.max(reached, index);
     try {
       if (index === steps.length) emit(unit, block, value, output);
       else applyStep(unit, steps[index], block, value, (inner, result) => feed(index + 1, inner, result));
@@ -63,6 +67,7 @@ export function compile(
     if (!(error instanceof Unsupported)) throw error;
     return { step: refused as number, code: error.code };
   }
+  if (reached + 1 < steps.length) return { step: reached + 1, isUnreached: true };
   const { cutters, detours } = unit;
   const [splits, searches] = [/Cutter/, /Finder/].map(kind => cutters.some(({ type }) => kind.test(type)));
   return { ...unit.finish(), splits, searches, detours: [...detours] };
