@@ -10,7 +10,9 @@ type RddOf = (id: number) => RDDReport;
 /** One stage: its RDDs, which partitions they read, what is stored of them, and why it ends where it does. */
 export function stageView(stage: StageReport, rddOf: RddOf): string {
   const rdds = stage.rddIds.map(rddOf);
-  const notes = rdds.map(rdd => stack(readsView(rdd, rddOf), storageView(rdd))).filter(Boolean);
+  const notes = rdds
+    .map(rdd => stack(readsView(rdd, rddOf), coalesceNote(rdd, rddOf), storageView(rdd)))
+    .filter(Boolean);
   const skipped = stage.skippedFor === 'cache' ? EXPLAIN.skippedForCache : EXPLAIN.skippedForShuffle;
   return stack(
     heading(stage.skipped ? skipped(stage.id) : EXPLAIN.stage(stage.id, stage.numTasks)),
@@ -62,6 +64,12 @@ function readsView(rdd: RDDReport, rddOf: RddOf): string {
       [EXPLAIN.columns.reads, partition => rdd.dependencies.flatMap(each => readOf(each, partition)).join('; ')],
     ],
   );
+}
+
+/** `repartition` makes a `CoalescedRDD` too, on a shuffle of its own, and there is no choice in what that reads. */
+function coalesceNote({ className, callSite, dependencies }: RDDReport, rddOf: RddOf): string {
+  const parent = className === 'CoalescedRDD' && dependencies[0] && rddOf(dependencies[0].rddId);
+  return parent && parent.numPartitions > 1 && parent.callSite !== callSite ? paragraph(EXPLAIN.neighbours) : '';
 }
 
 function storageView(rdd: RDDReport): string {

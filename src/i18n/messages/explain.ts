@@ -36,6 +36,8 @@ export const EXPLAIN = messages(
       `${rdd} is cached (${level}): nothing is stored until a job computes it.`,
     cached: (rdd: string, level: string, stored: number, all: number) =>
       `${rdd} is cached (${level}): ${formatCount(stored)} of ${plural(all, 'partition')} stored.`,
+    neighbours:
+      'coalesce joins neighbours, in order. Spark may mix partitions whose hosts it knows, as of a cache or a finished shuffle.',
     finalStage: 'This is the final stage: its tasks hand their results to the action.',
     cut: (callSite: string, isKeyed: boolean, buckets: number, shuffleId: number, rdd: string) =>
       `The stage is cut here because ${callSite} ` +
@@ -80,6 +82,8 @@ export const EXPLAIN = messages(
     notYetCached: (rdd, level) => `${rdd} 已标记缓存（${level}）：在作业算出它之前，什么也没有存。`,
     cached: (rdd, level, stored, all) =>
       `${rdd} 已标记缓存（${level}）：${formatCount(all)} 个分区中存了 ${formatCount(stored)} 个。`,
+    neighbours:
+      'coalesce 按顺序合并相邻的分区。Spark 知道分区所在的主机时（如已缓存或 shuffle 已完成），可能打乱它们。',
     finalStage: '这是最后一个阶段：它的任务把结果交给行动操作。',
     cut: (callSite, isKeyed, buckets, shuffleId, rdd) =>
       `阶段在这里切开，因为 ${callSite} ` +
