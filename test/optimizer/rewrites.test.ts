@@ -97,6 +97,16 @@ test('steps that the loop never gets to run as written, on whole partitions', ()
   }
 });
 
+test('a checkpoint is written whole, though the action before it wanted nothing of the elements', () => {
+  sc.setCheckpointDir(join(folder, 'checkpoints'));
+  for (const make of [lines, rows]) {
+    const kept = make();
+    kept.checkpoint();
+    assert.equal(kept.count(), 4);
+    assert.deepEqual(sc.objectFile(kept.getCheckpointFile()).collect(), make().collect());
+  }
+});
+
 test('an error shows the whole element and its line, though only one field was made', () => {
   const sizes = rows().map(f => BigInt(f[3]));
   assert.match(said(sizes), /reads field 3 /);

@@ -11,7 +11,6 @@ import type { OutputFormat, Piece } from '../../io/output/output-format.ts';
 import { newStaging } from '../../io/output/staging.ts';
 import { isUrl, qualify } from '../../io/path.ts';
 import { openContent } from '../../io/split-bytes.ts';
-import { currentCallSite } from '../../rdd/lineage/call-site.ts';
 import { type WrittenPart, writePart, writePartition } from '../../rdd/operators/saving.ts';
 import type { RDD } from '../../rdd/rdd.ts';
 import { SkippedRecordsAccumulator } from '../../rdd/task/skipped-input.ts';
@@ -56,11 +55,8 @@ function* writeParts(
   format: OutputFormat,
   isPiece: boolean,
 ): Action<{ parts: WrittenPart[]; schema: unknown }> {
-  const { method } = currentCallSite();
-  const run = (schema: unknown, partitions?: number[]): Action<WrittenPart[]> => {
-    const operation = writePartition(committer.job, format, { schema, isPiece });
-    return runJob(rdd, { ...operation, op: method }, partitions);
-  };
+  const run = (schema: unknown, partitions?: number[]): Action<WrittenPart[]> =>
+    runJob(rdd, writePartition(committer.job, format, { schema, isPiece }), partitions);
   const parts = yield* run(undefined);
   const schema = format.mergeSchemas(parts.flatMap(({ summary }) => (summary.count > 0 ? [summary.schema] : [])));
   const fits = ({ summary }: WrittenPart): boolean =>

@@ -18,7 +18,7 @@ type Shipped<Args> = { [Index in keyof Args]: Args[Index] | Closure<Args[Index]>
  * travel to an executor, and `explain`, `trace` and `why` can read it.
  */
 export interface Operation<T = never, U = unknown> {
-  /** Which kind of step this is, such as `map`. */
+  /** Which kind of step this is, such as `map`. The optimizer trusts it, so it is never just the caller's name. */
   readonly op: string;
   readonly args: readonly unknown[];
   /** Makes the partition function from the arguments. One that is written in place travels as its text. */
