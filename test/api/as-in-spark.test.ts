@@ -67,6 +67,15 @@ test('nothing above an RDD of no partitions is computed', () => {
   assert.deepEqual(none.repartition(1).collect(), []);
 });
 
+test('glom reads its partition even where the next step ignores it', () => {
+  const seen = sc.longAccumulator();
+  const whole = sc
+    .range(0, 6, 1, 2)
+    .map(() => seen.add(1))
+    .glom();
+  assert.deepEqual([whole.mapPartitions(() => []).count(), seen.value], [0, 6]);
+});
+
 test('coalesce joins neighbours, as Spark does before it has learnt where they lie', () => {
   const kept = sc.range(0, 6, 1, 6).cache();
   const shuffled = sc

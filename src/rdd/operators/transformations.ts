@@ -10,12 +10,11 @@ export const keyBy = operator(
   ELEMENTWISE,
 );
 
+/** As in Spark, it reads its partition at once, whether or not the next step asks for it. */
 export const glom = operator(
   'glom',
   <T>(): PartitionFunction<T, T[]> =>
-    function* (elements) {
-      yield elements.toArray();
-    },
+    elements => [elements.toArray()],
 );
 
 /** Partition k of n numbers its elements k, n + k, 2n + k and so on. */
