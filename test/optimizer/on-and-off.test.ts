@@ -3,17 +3,19 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import fc from 'fast-check';
+import { StorageLevel } from '../../src/index.ts';
 import { temporaryFolder, testContext, withWarnings } from '../support/context.ts';
 import { csvFile, csvProgram, file, PRELUDE, program } from './programs.ts';
 
 const path = join(temporaryFolder(), 'input.txt');
 const on = testContext({ 'spark.tsshell.optimize.minBytes': '0' }, 'local[1]');
 const off = testContext({ 'spark.tsshell.optimize': 'false' }, 'local[1]');
+for (const sc of [on, off]) sc.setCheckpointDir(temporaryFolder());
 
 /** All that a program can see: its result or its error, its accumulator, and the warnings. */
 function outcomeOf(sc, code) {
   const body = `${PRELUDE} try { return { result: ${code}, seen: seen.value }; } catch (error) { return { error: error.message, hint: error.hint }; }`;
-  const outcome = withWarnings(() => new Function('sc', 'path', body)(sc, path));
+  const outcome = withWarnings(() => new Function('sc', 'path', 'StorageLevel', body)(sc, path, StorageLevel));
   for (const rdd of sc.getPersistentRDDs().values()) rdd.unpersist();
   return outcome;
 }

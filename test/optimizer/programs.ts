@@ -85,7 +85,7 @@ export const csvFile = fc
   .map(([header, rows, lineEnd]) => [header, 'a,1,b,', 'b,2,c,', ...rows].join(lineEnd));
 
 /** The outer variables of every program. */
-export const PRELUDE = `const seen = sc.longAccumulator(), two = 2, debug = false, comma = ',', spaces = /\\s+/, columns = { key: 1 }, places = [1, '2'];
+export const PRELUDE = `const out = path + '.out', seen = sc.longAccumulator(), two = 2, debug = false, comma = ',', spaces = /\\s+/, columns = { key: 1 }, places = [1, '2'];
   const stop = new Set(['a', '']), rates = sc.broadcast(new Map([['a', 2], ['b', { n: 1 }]])), names = { a: 'Ann' };
   const clean = s => s.trim().toLowerCase();
   function parse(line) { const [a, b] = line.split(comma); if (!b) return null; return { key: a, n: +b, rest: [a] }; }`;
@@ -226,9 +226,31 @@ const ENDS = {
   ],
 };
 
+/** What else may be done with the last RDD, `r`: more than one job, or more than one child. */
+const USES = [
+  '(r.checkpoint(), [r.count(), r.collect()])',
+  '(r.localCheckpoint(), [r.map(() => 1).count(), r.collect()])',
+  '[r.count(), r.cache().count(), r.collect(), r.unpersist().collect()]',
+  '[r.persist(StorageLevel.DISK_ONLY).isEmpty(), r.collect()]',
+  "(r.saveAsObjectFile(out, { mode: 'overwrite' }), sc.objectFile(out).collect())",
+  "(r.saveAsTextFile(out, { mode: 'overwrite' }), sc.textFile(out).collect())",
+  'r.map(x => x.length).union(r).collect()',
+  'r.zip(r.map(x => x[0])).collect()',
+  'r.zipWithIndex().filter(([, i]) => i > 2).keys().collect()',
+  'r.coalesce(1).map(x => x.key).collect()',
+  'r.repartition(2).collect()',
+  'r.map(async x => x).collect()',
+  'r.filter(async x => x[1]).count()',
+  '[...r.toLocalIterator()]',
+  'sc.runJob(r, all => [...all])',
+];
+
+/** The rest of a program that began with `[`, so that the last RDD is in an array. */
 function rest(kind, steps) {
-  if (steps === 0 || STEPS[kind].length === 0) return fc.constantFrom(...ENDS[kind]);
-  return fc.constantFrom(...STEPS[kind]).chain(([next, step]) => template`${step}.${rest(next, steps - 1)}`);
+  if (steps > 0 && STEPS[kind].length > 0)
+    return fc.constantFrom(...STEPS[kind]).chain(([next, step]) => template`.${step}${rest(next, steps - 1)}`);
+  const action = template`r.${fc.constantFrom(...ENDS[kind])}`;
+  return template`].map(r => ${fc.oneof({ arbitrary: action, weight: 3 }, fc.constantFrom(...USES))})`;
 }
 
 const SOURCES = [
@@ -256,6 +278,6 @@ const CSV_SOURCES = [
 const programOver = sources =>
   fc
     .tuple(fc.constantFrom(...sources), fc.integer({ min: 1, max: 4 }))
-    .chain(([[kind, source], steps]) => template`${source}.${rest(kind, steps)}`);
+    .chain(([[kind, source], steps]) => template`[${source}${rest(kind, steps)}`);
 
 export const [program, csvProgram] = [SOURCES, CSV_SOURCES].map(programOver);
