@@ -245,12 +245,14 @@ const USES = [
   'sc.runJob(r, all => [...all])',
 ];
 
-/** The rest of a program that began with `[`, so that the last RDD is in an array. */
-function rest(kind, steps) {
+/** A program that adds some steps to `rdd`, and then uses it. */
+function programFrom(rdd, kind, steps) {
   if (steps > 0 && STEPS[kind].length > 0)
-    return fc.constantFrom(...STEPS[kind]).chain(([next, step]) => template`.${step}${rest(next, steps - 1)}`);
+    return fc
+      .constantFrom(...STEPS[kind])
+      .chain(([next, step]) => programFrom(template`${rdd}.${step}`, next, steps - 1));
   const action = template`r.${fc.constantFrom(...ENDS[kind])}`;
-  return template`].map(r => ${fc.oneof({ arbitrary: action, weight: 3 }, fc.constantFrom(...USES))})`;
+  return template`(r => ${fc.oneof({ arbitrary: action, weight: 3 }, fc.constantFrom(...USES))})(${rdd})`;
 }
 
 const SOURCES = [
@@ -278,6 +280,6 @@ const CSV_SOURCES = [
 const programOver = sources =>
   fc
     .tuple(fc.constantFrom(...sources), fc.integer({ min: 1, max: 4 }))
-    .chain(([[kind, source], steps]) => template`[${source}${rest(kind, steps)}`);
+    .chain(([[kind, source], steps]) => programFrom(source, kind, steps));
 
 export const [program, csvProgram] = [SOURCES, CSV_SOURCES].map(programOver);
