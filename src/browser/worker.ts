@@ -1,4 +1,16 @@
-// The entry point of the course page's Web Worker. docs/architecture.md describes the browser host.
+// The entry point of the course page's Web Worker, which runs the same core, API and prompt session as Node does.
+// `messages.ts` lists what it and the page say to each other. The driver and the inline executors share the worker's one
+// thread. The optimizer and the packed shuffle are left out, so the page always runs the plain engine.
+//
+// The engine reaches Node only through a few modules, such as `src/base/machine.ts`. `build/browser-worker.js` replaces
+// those with the files under `host`, and fails if any of our code still needs Node. These things work differently here:
+//
+// - Files and scratch space are a tree in memory (`memory-files.ts`).
+// - A table's memory is a fixed charge for each update, since the heap cannot be measured.
+// - `step()` cannot pause a task. It records the whole trace, which the page then opens.
+// - To stop an entry, the page ends the worker and starts another.
+// - A function's outer variables come from getters (`scopes/attach-scopes.ts`), which only the learner's code gets. So a
+//   function that the engine sends to a task must use no outer variable, unless it is an operator or `travelsByName`.
 import './globals.ts';
 import './console.ts';
 import { assert } from '../core/support/errors.ts';

@@ -2,6 +2,10 @@ import { checkWords } from '../i18n/messages/check.ts';
 import { paragraph, sections, stack } from '../terminal/layout.ts';
 
 export interface Finding {
+  /**
+   * What is wrong with the step. `zero` is a start value that is not neutral, `combiners` an `add` and a `merge` that
+   * disagree, and `reuse` a change to an object that was already returned. The others name what the answer depends on.
+   */
   readonly kind:
     | 'associativity'
     | 'commutativity'

@@ -10,20 +10,20 @@ export const EVENT_KINDS = [
   'cacheHit',
   'cacheMiss',
   'cacheStore',
-  'open',
-  'element',
-  'drop',
-  'limit',
-  'close',
-  'shuffleWrite',
-  'combine',
-  'bucketWrite',
-  'mapOutput',
-  'shuffleRead',
-  'merge',
-  'spill',
-  'error',
-  'taskEnd',
+  'open', // A reader opens its split.
+  'element', // An RDD produces `value`.
+  'drop', // An RDD produces nothing from `value`.
+  'limit', // The task stops recording elements.
+  'close', // The reader closes.
+  'shuffleWrite', // A pair goes to the shuffle writer.
+  'combine', // A pair enters the map side's table. `value` is the key's new entry.
+  'bucketWrite', // A pair is written for the reduce partition `toPartition`.
+  'mapOutput', // A map task registers its output with the driver.
+  'shuffleRead', // A block of map output is fetched.
+  'merge', // A pair enters the reduce side's table. `value` is the key's new entry.
+  'spill', // Records are moved out of a full table.
+  'error', // A step, the action or a shuffle's map side throws, even if the user's function catches the error.
+  'taskEnd', // The task ends, in any way.
 ] as const;
 export type TraceEventKind = (typeof EVENT_KINDS)[number];
 

@@ -1,4 +1,9 @@
 // Plays the lessons, and holds them to the output that their Markdown shows. UPDATE_GOLDEN=1 rewrites what is stale.
+// LESSONS=3,7 picks some of them. Run `npm run prepare` first.
+//
+// When you edit a lesson in docs/tour, keep its two languages in step. Do not add or remove a step in a released lesson,
+// because stored progress counts steps. In a Scala block, a comment `// => value` states what Spark gives, which
+// test/long/lessons-scala.long.ts checks.
 import assert from 'node:assert/strict';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { describe, test } from 'node:test';
