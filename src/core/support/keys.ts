@@ -52,11 +52,19 @@ export function spreadKey(key: unknown, depth = 0): number {
   return mixBits(mixBits(numberWords[0]) ^ numberWords[1]);
 }
 
-/** A key that keeps nothing else alive. A slice of 13 characters or more is a view of the text that it came from. */
+/** A key that keeps nothing else alive. */
 export function detachKey<K>(key: K): K {
-  if (typeof key === 'string') return (key.length < 13 ? key : ` ${key}`.slice(1)) as K;
+  if (typeof key === 'string') return detachString(key) as K;
   const isTuple = Array.isArray(key) && key.constructor === Array && Object.keys(key).length === key.length;
   return (isTuple ? key.map(detachKey) : key) as K;
+}
+
+/**
+ * A slice of 13 characters or more is a view of the text that it came from. Keep this function separate: if one variable's
+ * `length` is read for both strings and arrays, Node 20 may move the read above the type test, and crash on a number.
+ */
+function detachString(text: string): string {
+  return text.length < 13 ? text : ` ${text}`.slice(1);
 }
 
 function spreadOther(key: unknown, depth: number): number {
