@@ -5,7 +5,8 @@ export const MILLISECONDS_PER_DAY = 86_400_000;
 
 /**
  * A Date that also has the digits below the millisecond. Keys, sorts and saves use them. `getTime()`, `<` and `-` see
- * whole milliseconds, as they do for any Date. Readers make a Timestamp only for a value that has such digits.
+ * whole milliseconds, as they do for any Date. Setting the milliseconds, as `setHours(0, 0, 0, 0)` and `setTime()` do,
+ * clears the digits below them. Readers make a Timestamp only for a value that has such digits.
  *
  * @example
  * new Timestamp(Date.UTC(2024, 2, 1), 456_000).toISOString() // '2024-03-01T00:00:00.000456Z'
@@ -39,6 +40,28 @@ export class Timestamp extends Date {
 
 Object.defineProperty(Timestamp.prototype, 'nanos', { value: 0, writable: true });
 travelsByName('Timestamp', Timestamp);
+
+/** The setters of Date that can set the milliseconds, each with the position of that argument. */
+const MILLISECOND_SETTERS = {
+  setTime: 0,
+  setMilliseconds: 0,
+  setUTCMilliseconds: 0,
+  setSeconds: 1,
+  setUTCSeconds: 1,
+  setMinutes: 2,
+  setUTCMinutes: 2,
+  setHours: 3,
+  setUTCHours: 3,
+};
+
+// If the nanos stayed, times that were truncated to the same day or hour would still be different keys.
+for (const [name, position] of Object.entries(MILLISECOND_SETTERS)) {
+  function set(this: Timestamp, ...args: number[]): number {
+    if (args.length > position) Reflect.deleteProperty(this, 'nanos');
+    return Reflect.apply(Reflect.get(Date.prototype, name), this, args);
+  }
+  Object.defineProperty(Timestamp.prototype, name, { value: set, writable: true, configurable: true });
+}
 
 /** A plain Date, unless there are digits below the millisecond. */
 export function dateWithNanos(milliseconds: number, nanos: number): Date {

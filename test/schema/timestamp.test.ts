@@ -15,6 +15,22 @@ test('a Timestamp is written and parsed with all its digits', () => {
   assert.throws(() => new Timestamp(0, 1e6), /from 0 to 999999/);
 });
 
+test('setting the milliseconds clears the nanos, and setting a larger unit keeps them', () => {
+  for (const zone of ['', 'UTC']) {
+    for (const [position, unit] of ['Milliseconds', 'Seconds', 'Minutes', 'Hours'].entries()) {
+      for (let count = 1; count <= position + 1; count++) {
+        const [time, date] = [new Timestamp(1e12 + 1, 456_000), new Date(1e12 + 1)];
+        const set = target => target[`set${zone}${unit}`](...Array(count).fill(0));
+        assert.equal(set(time), set(date));
+        assert.deepEqual(time, new Timestamp(date, count > position ? 0 : 456_000));
+      }
+    }
+  }
+  const time = new Timestamp(1, 1);
+  time.setTime(0);
+  assert.equal(time.toJSON(), '1970-01-01T00:00:00.000Z');
+});
+
 for (const enabled of ['true', 'false']) {
   test(`keys, sorts, caches and object files keep nanos (optimizer ${enabled})`, () => {
     const conf = { 'spark.tsshell.optimize': enabled, 'spark.tsshell.optimize.minBytes': '0' };
@@ -33,6 +49,12 @@ for (const enabled of ['true', 'false']) {
     writeFileSync(join(folder, 'a.csv'), `at\n${times.map(time => time.toJSON()).join('\n')}\n`);
     const rows = sc.csvFile(join(folder, 'a.csv'), { schema: { at: 'date' } });
     assert.deepEqual(rows.map(row => row.at).collect(), times);
+    const days = rows.map(({ at }) => {
+      at.setUTCHours(0, 0, 0, 0);
+      return at;
+    });
+    assert.deepEqual([...days.countByValue().values()].sort(), [1, 4]);
+    assert.equal(days.distinct().count(), 2);
     sc.stop();
   });
 }
