@@ -185,6 +185,26 @@ test('CSV without a header is not appended to a table that has one', () => {
   assert.equal(sc.csvFile(bare, { header: false }).count(), 3);
 });
 
+test('appended CSV has the delimiter of the table', () => {
+  for (const header of [true, false]) {
+    const path = newPath();
+    rowsOf({ a: 1, b: 2 }).saveAsCsvFile(path, { header, delimiter: ';' });
+    rowsOf({ a: 3, b: 4 }).saveAsCsvFile(path, { ...ADD, header });
+    const texts = readdirSync(path).map(name => readFileSync(join(path, name), 'utf8'));
+    assert.deepEqual(texts.sort(), ['', ...['1;2\n', '3;4\n'].map(row => (header ? `a;b\n${row}` : row))]);
+  }
+  const path = newPath();
+  for (const row of [{ 'a;b': '1;2' }, { 'a;b': '3,4' }]) rowsOf(row).saveAsCsvFile(path, ADD);
+  assert.deepEqual(
+    sc
+      .csvFile(path)
+      .map(row => row['a;b'])
+      .collect()
+      .sort(),
+    ['1;2', '3,4'],
+  );
+});
+
 test('text and object files are not appended to each other', () => {
   const saves = ['saveAsTextFile', 'saveAsObjectFile'];
   for (const [first, other] of [saves, saves.toReversed()]) {

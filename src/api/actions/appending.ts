@@ -64,6 +64,11 @@ export function appendingParquet(
   };
 }
 
+/** The delimiter of a CSV table, unless it has no rows yet. */
+export function delimiterOf(table: ExistingTable): string | undefined {
+  return table.sample(path => new CsvInputFormat({}).delimiterOf(path, table.conf))[0];
+}
+
 /** Spark reads the columns of CSV by their position, so they keep the table's order. */
 export function appendingCsv(
   table: ExistingTable,

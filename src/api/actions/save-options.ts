@@ -29,7 +29,7 @@ export interface CsvSaveOptions extends TableSaveOptions {
   header?: boolean;
   /** The columns, in order. A field that is not among them is an error. For arrays, the names of their items. */
   columns?: readonly string[];
-  /** A comma by default, and a tab for a single file that ends in `.tsv`. */
+  /** A comma by default, and a tab for a single file that ends in `.tsv`. An append uses the table's. */
   delimiter?: string;
   /** Whether text that a spreadsheet would run, such as `=1+1`, gets a `'` in front. It does by default. */
   escapeFormulas?: boolean;

@@ -7,7 +7,7 @@ import { ParquetOutputFormat } from '../../io/parquet/parquet-output-format.ts';
 import { expectedTypesOf } from '../../rdd/lineage/element-types.ts';
 import type { Schema } from '../../schema/data-type.ts';
 import { parseSchema } from '../../schema/parse-type.ts';
-import { appendingCsv, appendingParquet, appendingUnnamed, withoutFields } from './appending.ts';
+import { appendingCsv, appendingParquet, appendingUnnamed, delimiterOf, withoutFields } from './appending.ts';
 import { save } from './save-job.ts';
 import type { TableSaveOptions } from './save-options.ts';
 import {
@@ -66,8 +66,11 @@ export class Saving {
     const columns = checked.columns?.filter(name => !partitionBy.includes(name));
     const { header, delimiter = isTsv ? '\t' : ',', escapeFormulas = true } = checked;
     const settings = { header, columns, delimiter, escapeFormulas, expected: expectedTypesOf(this) };
-    const format = new CsvOutputFormat(chooseCodec(path, checked), settings);
-    save(this, path, format, checked, table => appendingCsv(table, format, settings, partitionBy));
+    const codec = chooseCodec(path, checked);
+    save(this, path, new CsvOutputFormat(codec, settings), checked, table => {
+      const fitted = { ...settings, delimiter: checked.delimiter ?? delimiterOf(table) ?? delimiter };
+      return appendingCsv(table, new CsvOutputFormat(codec, fitted), fitted, partitionBy);
+    });
   }
 
   /**

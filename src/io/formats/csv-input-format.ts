@@ -61,6 +61,11 @@ abstract class CsvFormat<V> extends LineInputFormat<V> {
     return columnNames(this.readHead(bytesOfFile(path, conf), conf).firstRow?.fields ?? [], this.options);
   }
 
+  /** @internal What separates the fields of this file. */
+  delimiterOf(path: string, conf: Configuration): string {
+    return this.readHead(bytesOfFile(path, conf), conf).dialect.separator;
+  }
+
   /** @internal */
   override endOfCompleteRecords(path: string, start: number, linesEnd: number, conf: Configuration): number {
     const end = super.endOfCompleteRecords(path, start, linesEnd, conf);
