@@ -22,8 +22,13 @@ const lastLine = name => sourceView(name, false).split('\n').at(-1);
 
 test('.source answers for each name of Spark in the article, and says where its original is', () => {
   for (const name of NAMES.split(/\s+/)) {
-    assert.match(sourceView(name, false), /src\/\S+\.ts:\d+\n/, name);
-    assert.match(lastLine(name), /: https:\/\/github\.com\/apache\/|no longer exists|part of Scala or Java/, name);
+    const view = sourceView(name, false);
+    assert.match(view, /src\/\S+\.ts:\d+\n/, name);
+    assert.match(
+      view.split('\n').at(-1),
+      /: https:\/\/github\.com\/apache\/|no longer exists|part of Scala or Java/,
+      name,
+    );
   }
 });
 
