@@ -18,8 +18,11 @@ const flags = process.execArgv.length > 0 ? 'flagged' : 'plain';
 /** A command that runs its tasks inline needs an executor's code too, which would slow the start of the others. */
 const kind = Reflect.get(globalThis, Symbol.for('tsshell.startsInline')) ? `${flags}-inline` : flags;
 const cacheFile = join(dirname(file), 'cache', `${BUNDLE_HASH}-${process.version}-${kind}`);
-/** Compiled code names its file in every stack frame, so a cache begins with that name and serves no other copy. */
-const cacheHeader = Buffer.from(`${file}\0`);
+/**
+ * Compiled code names its file in every stack frame, so a cache ends with that name and serves no other copy.
+ * The code comes first, because V8 would copy it if it did not start at an aligned address.
+ */
+const cacheTrailer = Buffer.from(`\0${file}`);
 
 const required = new Map<string, unknown>();
 let unsaved: { script: Script; timer: NodeJS.Timeout } | undefined;
@@ -36,7 +39,9 @@ function load(): typeof import('./bundle.ts') {
 
 function readCode(): Buffer | undefined {
   const cache = readFileSync(cacheFile);
-  return cacheHeader.equals(cache.subarray(0, cacheHeader.length)) ? cache.subarray(cacheHeader.length) : undefined;
+  return cacheTrailer.equals(cache.subarray(-cacheTrailer.length))
+    ? cache.subarray(0, -cacheTrailer.length)
+    : undefined;
 }
 
 /** Each source file in the bundle asks again for the modules that it imports, so the answers are remembered. */
@@ -79,7 +84,7 @@ function saveNow(): void {
 function saveCode(script: Script): void {
   const unfinished = `${cacheFile}.${process.pid}`;
   mkdirSync(dirname(cacheFile), { recursive: true });
-  writeFileSync(unfinished, Buffer.concat([cacheHeader, script.createCachedData()]));
+  writeFileSync(unfinished, Buffer.concat([script.createCachedData(), cacheTrailer]));
   renameSync(unfinished, cacheFile);
 }
 

@@ -4,7 +4,6 @@ import { pathToFileURL } from 'node:url';
 import type { SourceMapSegment } from '@jridgewell/sourcemap-codec';
 import { isDebugging, sourceMapComment } from '../closure/debug-scripts.ts';
 
-const TOKEN = /[\p{ID_Continue}$]+|\S/gu;
 /** Aligning two lines takes quadratic time, so the rest of a longer line is left unmapped. */
 const MAX_TOKENS = 1000;
 
@@ -34,7 +33,8 @@ export function withSourceMap(js: string, source: string, file: string | undefin
 
 /** Compiling removes some tokens and adds others. Those that remain are the longest common subsequence of the lines. */
 function alignLine(compiled: string, original: string, line: number): SourceMapSegment[] {
-  const [ours, theirs] = [compiled, original].map(text => [...text.matchAll(TOKEN)].slice(0, MAX_TOKENS));
+  const token = /[\p{ID_Continue}$]+|\S/gu;
+  const [ours, theirs] = [compiled, original].map(text => [...text.matchAll(token)].slice(0, MAX_TOKENS));
   const common = Array.from({ length: ours.length + 1 }, () => new Uint16Array(theirs.length + 1));
   for (let i = 1; i <= ours.length; i++) {
     for (let j = 1; j <= theirs.length; j++) {

@@ -15,13 +15,15 @@ export interface Dictionary {
 }
 
 /** A hash table with open addressing. A slot holds the code of an entry plus 1, or 0 if it is free. */
-const slots = new Int32Array(4 * MAX_ENTRIES);
+let slots = new Int32Array(0);
 /** For each entry, where it first occurs among the values, and its first and last four bytes. */
-const [starts, heads, tails] = [0, 1, 2].map(() => new Int32Array(MAX_ENTRIES));
+let [starts, heads, tails] = [slots, slots, slots];
 
 /** Undefined if the values are too varied to be smaller with a dictionary. Values are compared as bytes. */
 export function dictionaryOf({ bytes, count, width }: PlainValues): Dictionary | undefined {
   if (count < 2 || (width > 0 && width < 4)) return undefined;
+  // The arrays are made on first use, because every process loads this file.
+  if (slots.length === 0) [slots, starts, heads, tails] = [4, 1, 1, 1].map(n => new Int32Array(n * MAX_ENTRIES));
   const view = viewOf(bytes);
   const maxEntries = Math.min(MAX_ENTRIES, count >> 1);
   const shift = Math.clz32(4 * maxEntries - 1);
