@@ -28,3 +28,8 @@ export function cellsOf(element: unknown, columns: readonly string[], spellDate:
 }
 
 export type DateSpelling = (date: Date, field: string) => string;
+
+/** A field's name in the code of an object literal, where a plain "__proto__" would set the prototype. */
+export function literalKey(name: string): string {
+  return name === '__proto__' ? '["__proto__"]' : JSON.stringify(name);
+}

@@ -1,6 +1,7 @@
+import { spawnSync } from 'node:child_process';
 import { existsSync, readdirSync } from 'node:fs';
 import { InvalidArgumentError, Option } from 'commander';
-import { loadLibrary, packageFile } from '../base/installation.ts';
+import { packageFile } from '../base/installation.ts';
 import { STDOUT, writeFully } from '../base/output.ts';
 import { UserError } from '../core/support/errors.ts';
 import { LANGUAGES, type Language, language, setLanguage } from '../core/support/language.ts';
@@ -85,7 +86,6 @@ export const TOUR_COMMAND: Command = {
   usage: '[LESSON]',
   help: 'Learn how textFile works, step by step; --lang zh is in Chinese',
   async run(argument, { output }) {
-    const { spawnSync } = loadLibrary<typeof import('node:child_process')>('node:child_process');
     const words = argument.match(/"[^"]*"|'[^']*'|\S+/g) ?? [];
     const args = [packageFile('bin', 'tsshell.js'), 'tour', ...words.map(word => word.replace(/^(["'])(.*)\1$/, '$2'))];
     const { error } = await output.screen.suspend(() => spawnSync(process.execPath, args, { stdio: 'inherit' }));

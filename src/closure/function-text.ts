@@ -2,6 +2,8 @@
 import { type AnyNode, type Class, type Expression, parse } from 'acorn';
 import { fullAncestor } from 'acorn-walk';
 import { analyze } from 'eslint-scope';
+import { propertyName } from '../base/ast.ts';
+import { Memo } from '../base/memo.ts';
 import { specifierOfViteUrl } from './dynamic-imports.ts';
 
 /** One use of an outer variable, such as `config.limits.max`: the name, and the properties that are read from it. */
@@ -36,13 +38,10 @@ export const SUPERCLASS = '$superclass';
 export const IMPORT = '__import';
 
 const CONSTANTS = new Set(['undefined', 'NaN', 'Infinity', 'arguments']);
-const MAX_REMEMBERED = 2000;
-const remembered = new Map<string, FunctionText>();
+const remembered = new Memo<string, FunctionText>(2000);
 
 export function readFunction(source: string): FunctionText {
-  if (remembered.size >= MAX_REMEMBERED) remembered.clear();
-  if (!remembered.has(source)) remembered.set(source, read(source));
-  return remembered.get(source) as FunctionText;
+  return remembered.get(source, () => read(source));
 }
 
 function read(source: string): FunctionText {
@@ -147,7 +146,7 @@ function followPath(nodes: readonly AnyNode[]): Pick<Use, 'path' | 'method' | 'a
       (outer.type === 'AssignmentExpression' && outer.left === member) ||
       outer.type === 'UpdateExpression' ||
       (outer.type === 'UnaryExpression' && outer.operator === 'delete');
-    const name = !member.computed && member.property.type === 'Identifier' ? member.property.name : undefined;
+    const name = propertyName(member);
     if (isAssigned) return { path, assigns: 'property', assigned: name };
     if (name === undefined) return { path };
     const callee =

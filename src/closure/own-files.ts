@@ -4,7 +4,7 @@ import { readFileSync, realpathSync, statSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { loadLibrary } from '../base/installation.ts';
+import { digest } from '../base/bytes.ts';
 import { UserError } from '../core/support/errors.ts';
 import { newId } from './role.ts';
 
@@ -131,5 +131,5 @@ function wasEdited({ file, hash }: FileVersion): boolean {
 }
 
 function hashOf(text: string): string {
-  return loadLibrary<typeof import('node:crypto')>('node:crypto').createHash('sha1').update(text).digest('base64');
+  return digest('sha1', text).toString('base64');
 }

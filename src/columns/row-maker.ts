@@ -4,6 +4,8 @@
 //     const a0 = column.fields[0].strings, a1 = column.fields[0].codes, a2 = column.fields[1].values;
 //     return row => ({ "city": a0.lookUp(a1[row]), "visits": a2[row] });
 import { makeFunction } from '../base/contexts.ts';
+import { Memo } from '../base/memo.ts';
+import { literalKey } from '../base/rows.ts';
 import { dateWithNanos } from '../schema/timestamp.ts';
 import { type Column, layoutOf } from './batch.ts';
 
@@ -12,15 +14,10 @@ export type RowMaker = (row: number) => unknown;
 
 type Factory = (column: Column, makeDate: typeof dateWithNanos) => RowMaker;
 
-const MAX_CACHED = 200;
-const factories = new Map<string, Factory>();
+const factories = new Memo<string, Factory>(200);
 
 export function rowMaker(column: Column): RowMaker {
-  const layout = layoutOf(column);
-  const factory = factories.get(layout) ?? generate(column);
-  if (factories.size >= MAX_CACHED) factories.clear();
-  factories.set(layout, factory);
-  return factory(column, dateWithNanos);
+  return factories.get(layoutOf(column), () => generate(column))(column, dateWithNanos);
 }
 
 function generate(root: Column): Factory {
@@ -49,7 +46,7 @@ function generate(root: Column): Factory {
       case 'string':
         return column.codes ? `${part('strings')}.lookUp(${part('codes')}[row])` : `${part('strings')}.get(row)`;
       case 'struct': {
-        const keys = column.names.map(propertyKey);
+        const keys = column.names.map(literalKey);
         return `({ ${column.fields.map((field, at) => `${keys[at]}: ${value(field, `${path}.fields[${at}]`)}`)} })`;
       }
       case 'tuple':
@@ -67,9 +64,4 @@ function generate(root: Column): Factory {
 
   const row = value(root, 'column');
   return makeFunction<Factory>(`${constants.join('\n')}\nreturn row => ${row};`, ['column', 'makeDate']);
-}
-
-/** A field's name in an object literal, where a plain "__proto__" would set the prototype. */
-function propertyKey(name: string): string {
-  return name === '__proto__' ? '["__proto__"]' : JSON.stringify(name);
 }

@@ -1,5 +1,6 @@
 // The script of the course page's Web Worker: the engine's bundle, followed by the files that it reads.
 import { readdirSync, readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import type { SourceMapSegment } from '@jridgewell/sourcemap-codec';
 import { loadLibrary, packageFile, readOurSource } from '../base/installation.ts';
@@ -56,7 +57,6 @@ function lineMap(): string {
 
 /** The compiler, and the declarations of JavaScript's own library. */
 function compilerFiles(): Files {
-  const { createRequire } = loadLibrary<typeof import('node:module')>('node:module');
   const { transformSync } = loadLibrary<typeof import('esbuild')>('esbuild');
   const compiler = createRequire(packageFile('package.json')).resolve('typescript');
   const folder = dirname(compiler);

@@ -3,13 +3,14 @@ import { narrowLineage } from '../core/rdd/lineage.ts';
 import { partitionLineage, type RDDPartition } from '../core/rdd/partition-lineage.ts';
 import { ShuffleDependency } from '../core/rdd/shuffle-dependency.ts';
 import type { LossLog } from '../core/scheduler/backend.ts';
-import type { PartitionLoss, RebuildSource, StoredPartition } from '../core/scheduler/events.ts';
+import type { PartitionLoss, RebuildSource } from '../core/scheduler/events.ts';
 import type { ListenerBus } from '../core/scheduler/listener-bus.ts';
 import type { Stage } from '../core/scheduler/stage.ts';
 import { blockName } from '../core/storage/block-store.ts';
 import type { TaskMetrics } from '../core/support/metrics.ts';
 import type { TaskIdentity } from '../core/task/task-context.ts';
 import { rddLabel } from '../rdd/lineage/debug-string.ts';
+import { storedName } from './executor-history.ts';
 
 /** Most of what is lost is never needed again, so the oldest losses are forgotten. */
 const MAX_LOSSES = 100_000;
@@ -26,7 +27,7 @@ export class Recovery implements LossLog {
   constructor(private readonly bus: ListenerBus) {}
 
   lost(loss: PartitionLoss): void {
-    this.losses.set(nameOf(loss), loss);
+    this.losses.set(storedName(loss), loss);
     for (const oldest of this.losses.size > MAX_LOSSES ? this.losses.keys() : []) if (this.losses.delete(oldest)) break;
     this.bus.post('onPartitionLost', loss);
   }
@@ -39,25 +40,22 @@ export class Recovery implements LossLog {
     const { stageId, partitionId, taskAttemptId: taskId, executorId: rebuiltOn } = task;
     const report = (loss: PartitionLoss | undefined, rebuilt: RDDPartition): void => {
       if (!loss) return;
-      this.losses.delete(nameOf(loss));
+      this.losses.delete(storedName(loss));
       this.bus.post('onPartitionRebuilt', { ...loss, stageId, taskId, rebuiltOn, ...describeWork(rebuilt, hits) });
     };
 
     for (const { rddId, partition, use, isRecomputed } of blockUses) {
       const block = { kind: 'block', rddId, partition } as const;
-      const wasStored = isRecomputed && !unstored.has(nameOf(block));
-      const loss = this.losses.get(nameOf(block)) ?? (wasStored ? { ...block, cause: 'missing' as const } : undefined);
+      const wasStored = isRecomputed && !unstored.has(storedName(block));
+      const loss =
+        this.losses.get(storedName(block)) ?? (wasStored ? { ...block, cause: 'missing' as const } : undefined);
       const rdd = loss && use === 'miss' && narrowLineage(last).find(({ id }) => id === rddId);
       if (rdd) report(loss, { rdd, partition });
     }
     if (!shuffle) return;
     const output = { kind: 'mapOutput', shuffleId: shuffle.shuffleId, partition: partitionId } as const;
-    report(this.losses.get(nameOf(output)), { rdd: last, partition: partitionId });
+    report(this.losses.get(storedName(output)), { rdd: last, partition: partitionId });
   }
-}
-
-function nameOf(stored: StoredPartition): string {
-  return stored.kind === 'block' ? blockName(stored) : `shuffle_${stored.shuffleId}_${stored.partition}`;
 }
 
 function describeWork(last: RDDPartition, hits: ReadonlySet<string>): { from: RebuildSource[]; through: string[] } {

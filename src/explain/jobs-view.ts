@@ -1,4 +1,5 @@
 import { type Advice, adviceFor } from '../advice/advice.ts';
+import { sum } from '../base/sum.ts';
 import { formatCallSite } from '../core/rdd/call-site.ts';
 import { UserError } from '../core/support/errors.ts';
 import { formatTime, preview } from '../core/support/text.ts';
@@ -56,7 +57,7 @@ export function jobTable(
     [JOBS.columns.action, ({ callSite }) => formatCallSite(callSite)],
     [JOBS.columns.status, ({ status }) => JOBS.status[status]],
     [`${JOBS.columns.stages}>`, ({ stages }) => stages.length],
-    [`${JOBS.columns.tasks}>`, ({ stages }) => sum(stages, ({ tasks }) => tasks.length)],
+    [`${JOBS.columns.tasks}>`, ({ stages }) => sum(stages.map(({ tasks }) => tasks.length))],
     [`${JOBS.columns.time}>`, job => formatTime(elapsedIn(job, endTime))],
   ];
   return table(jobs, columns, { whole });
@@ -86,8 +87,8 @@ function stageView(stage: StageRecord, name: string, jobs: readonly JobRecord[],
     task.failureReason ? [JOBS.taskFailure(taskName(task), task.failureReason.split('\n')[0])] : [],
   );
   const finished = tasks.filter(task => task.succeeded);
-  const compiled = sum(finished, ({ metrics }) => metrics.compiledRecords);
-  const fallback = sum(finished, ({ metrics }) => metrics.fallbackRecords);
+  const compiled = sum(finished.map(({ metrics }) => metrics.compiledRecords));
+  const fallback = sum(finished.map(({ metrics }) => metrics.fallbackRecords));
   return stack(
     heading(JOBS.stage(name, formatCallSite(callSite), succeeded, numTasks)),
     taskTable(inOrder),
@@ -120,8 +121,4 @@ function taskTable(tasks: readonly TaskRow[]): string {
     ...traffic,
     [JOBS.columns.cache, ({ metrics }) => (metrics && formatBlockUses(metrics)) || undefined],
   ]);
-}
-
-function sum<Item>(items: readonly Item[], measure: (item: Item) => number): number {
-  return items.reduce((total, item) => total + measure(item), 0);
 }

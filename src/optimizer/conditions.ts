@@ -1,10 +1,10 @@
 // Reads a filter's function as a condition on columns. Whatever it does not understand becomes an opaque expression.
 import type { AnyNode, CallExpression } from 'acorn';
+import { propertyName } from '../base/ast.ts';
 import type { ObjectDescription } from '../serializer/object-description.ts';
 import { DATE_METHODS } from './built-ins.ts';
 import { isPlainData, type StageEffects } from './effects.ts';
 import { type Expression, isOperator, RowCondition } from './runtime/row-condition.ts';
-import { propertyName } from './syntax.ts';
 import { capturedProperty, nodeOf, type Part, type UserFunction } from './user-function.ts';
 
 const OPAQUE: Expression = { kind: 'opaque' };

@@ -7,6 +7,7 @@
 //     filter(n => n < limits.max)     // `limits` is only read, so 10 is a constant
 //     map(n => remember(seen, n))     // `seen` escapes, so it may change at any time
 import type { AnyNode, CallExpression, Identifier, NewExpression } from 'acorn';
+import { propertyName } from '../base/ast.ts';
 import type { FunctionNode, GraphNode } from '../closure/graph.ts';
 import { travelsByName } from '../core/support/registry.ts';
 import type { Property, Ref } from '../serializer/object-description.ts';
@@ -20,7 +21,7 @@ import {
   PATTERN_METHODS,
   STRING_METHODS,
 } from './built-ins.ts';
-import { isFunction, methodName, propertyName, Syntax } from './syntax.ts';
+import { isFunction, methodName, Syntax } from './syntax.ts';
 import { type Captured, capturedProperty, nodeOf, objectsAt, outerVariable, type Part } from './user-function.ts';
 
 type ObjectNode = Extract<GraphNode, ['object', ...unknown[]]>;

@@ -2,9 +2,10 @@
 import { type AnyNode, type Identifier, type MemberExpression, parseExpressionAt } from 'acorn';
 import { fullAncestor } from 'acorn-walk';
 import { analyze } from 'eslint-scope';
+import { propertyName } from '../base/ast.ts';
+import { Memo } from '../base/memo.ts';
 
-const MAX_CACHED = 500;
-const cache = new Map<string, Syntax>();
+const cache = new Memo<string, Syntax>(500);
 
 export class Syntax {
   readonly tree: AnyNode;
@@ -50,10 +51,7 @@ export class Syntax {
   }
 
   static of(code: string): Syntax {
-    if (cache.size >= MAX_CACHED) cache.clear();
-    const syntax = cache.get(code) ?? new Syntax(code);
-    cache.set(code, syntax);
-    return syntax;
+    return cache.get(code, () => new Syntax(code));
   }
 
   /** The node around this one. The wrapper that acorn puts around `a?.b` is skipped. */
@@ -104,12 +102,6 @@ export function isFunction(
   node: AnyNode | undefined,
 ): node is AnyNode & { type: 'ArrowFunctionExpression' | 'FunctionExpression' } {
   return node?.type === 'ArrowFunctionExpression' || node?.type === 'FunctionExpression';
-}
-
-/** The `name` of `object.name`. Undefined for `object[key]` and for any other node. */
-export function propertyName(node: AnyNode): string | undefined {
-  const isNamed = node.type === 'MemberExpression' && !node.computed;
-  return isNamed && node.property.type === 'Identifier' ? node.property.name : undefined;
 }
 
 /** The `name` of `object.name(…)`. */

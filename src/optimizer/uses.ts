@@ -8,6 +8,7 @@ import type {
   Pattern,
   Property,
 } from 'acorn';
+import { propertyName } from '../base/ast.ts';
 import {
   ALL,
   ITEMS,
@@ -21,7 +22,7 @@ import {
   withoutItems,
 } from './projection.ts';
 import type { Step } from './steps.ts';
-import { isFunction, propertyName } from './syntax.ts';
+import { isFunction } from './syntax.ts';
 import { type Captured, UserFunction } from './user-function.ts';
 
 /** The methods of an array that hand its items to a callback, and to nothing else but the result of `filter`. */

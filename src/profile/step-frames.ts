@@ -1,6 +1,7 @@
 // Every `map` runs the same code of the engine, so a sampled stack cannot tell two of them apart. While a task is
 // profiled, each step is therefore entered through a function of its own, whose name holds the step's id.
 import { runInThisContext } from 'node:vm';
+import { Memo } from '../base/memo.ts';
 import { FRAME_SCRIPT } from '../base/stack.ts';
 import { type BatchRows, batchRowsOf } from '../columns/batch-rows.ts';
 import { END, type PullIterator } from '../core/support/iterators.ts';
@@ -20,11 +21,9 @@ interface Frame {
 /** Code that never runs, and makes a function too large for V8 to inline. An inlined function has no frame. */
 const PADDING = `if (END === undefined) { ${'END(END, END);'.repeat(100)} }`;
 const PROGRESS_INTERVAL = 256;
-const MAX_FRAMES = 1000;
-const frames = new Map<number, Frame>();
+const frames = new Memo<number, Frame>(1000);
 
 function frameOf(id: number): Frame {
-  if (frames.size >= MAX_FRAMES) frames.clear();
   const source = `END => ({
     call: function step${id}(body) { ${PADDING} return body(); },
     counting: (elements, pull, count) => function step${id}() {
@@ -35,9 +34,7 @@ function frameOf(id: number): Frame {
       return element;
     },
   })`;
-  const frame: Frame = frames.get(id) ?? runInThisContext(source, { filename: FRAME_SCRIPT })(END);
-  frames.set(id, frame);
-  return frame;
+  return frames.get(id, () => runInThisContext(source, { filename: FRAME_SCRIPT })(END));
 }
 
 export function stepOfFrame(functionName: string): number | undefined {

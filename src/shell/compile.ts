@@ -1,6 +1,7 @@
 // Turns what the user typed into a script. Every edit stays on its line, so errors and call sites keep their numbers.
-import type { AnyNode, ImportDeclaration, Pattern, Program, VariableDeclaration } from 'acorn';
+import type { AnyNode, ImportDeclaration, Program, VariableDeclaration } from 'acorn';
 import { recursive } from 'acorn-walk';
+import { boundNames } from '../base/ast.ts';
 import { type Effect, findEffects, findImports, type Imports } from './imports.ts';
 import { parseTypeScript, redefiningParser } from './parse.ts';
 
@@ -203,23 +204,6 @@ function declaredNames(statement: AnyNode): string[] {
       return statement.id ? [statement.id.name] : [];
     case 'ImportDeclaration':
       return statement.specifiers.map(({ local }) => local.name);
-    default:
-      return [];
-  }
-}
-
-function boundNames(pattern: Pattern | null): string[] {
-  switch (pattern?.type) {
-    case 'Identifier':
-      return [pattern.name];
-    case 'ArrayPattern':
-      return pattern.elements.flatMap(boundNames);
-    case 'ObjectPattern':
-      return pattern.properties.flatMap(each => boundNames(each.type === 'Property' ? each.value : each));
-    case 'AssignmentPattern':
-      return boundNames(pattern.left);
-    case 'RestElement':
-      return boundNames(pattern.argument);
     default:
       return [];
   }

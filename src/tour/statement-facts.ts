@@ -2,6 +2,7 @@
 import type { AnyNode, Identifier, VariableDeclarator } from 'acorn';
 import { fullAncestor } from 'acorn-walk';
 import { analyze } from 'eslint-scope';
+import { propertyName } from '../base/ast.ts';
 import { compile } from '../shell/compile.ts';
 import { CONSOLE } from '../shell/evaluate.ts';
 import { parseTypeScript, redefiningParser } from '../shell/parse.ts';
@@ -83,7 +84,7 @@ function objectChangedBy(node: AnyNode, parent: AnyNode, source: string): AnyNod
     case 'CallExpression':
       if (parent.callee !== node) return undefined;
       if (CHANGES_FIRST_ARGUMENT.test(source.slice(node.start, node.end))) return parent.arguments[0];
-      return CHANGING_METHOD.test(methodOf(node)) ? node.object : undefined;
+      return CHANGING_METHOD.test(propertyName(node) ?? '') ? node.object : undefined;
     case 'AssignmentExpression':
     case 'AssignmentPattern':
       return parent.left === node ? node.object : undefined;
@@ -104,10 +105,7 @@ function rootOf(node: AnyNode): AnyNode {
   if (node.type === 'MemberExpression') return rootOf(node.object);
   if (node.type === 'ChainExpression') return rootOf(node.expression);
   if (node.type === 'AssignmentExpression' || node.type === 'LogicalExpression') return rootOf(node.left);
-  return node.type === 'CallExpression' && PART_METHOD.test(methodOf(node.callee)) ? rootOf(node.callee) : node;
-}
-
-function methodOf(callee: AnyNode): string {
-  const isNamed = callee.type === 'MemberExpression' && !callee.computed && callee.property.type === 'Identifier';
-  return isNamed ? (callee.property as Identifier).name : '';
+  return node.type === 'CallExpression' && PART_METHOD.test(propertyName(node.callee) ?? '')
+    ? rootOf(node.callee)
+    : node;
 }

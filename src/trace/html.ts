@@ -1,5 +1,6 @@
 // Makes one file of a page of src/pages, with its script and its styles inside.
 import { readFileSync } from 'node:fs';
+import { digest } from '../base/bytes.ts';
 import { loadLibrary, packageFile } from '../base/installation.ts';
 import { language } from '../core/support/language.ts';
 import { packTrace } from './page-data.ts';
@@ -47,8 +48,7 @@ export function page(name: string, directives: Record<string, string>, data = ''
 
 /** How a policy names one of the pages' scripts or style sheets. */
 export function hashOf(file: string): string {
-  const { createHash } = loadLibrary<typeof import('node:crypto')>('node:crypto');
-  return `'sha256-${createHash('sha256').update(built(file)).digest('base64')}'`;
+  return `'sha256-${digest('sha256', built(file)).toString('base64')}'`;
 }
 
 function built(file: string): string {

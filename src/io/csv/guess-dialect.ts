@@ -1,4 +1,6 @@
 // A CSV file does not say how it is written, so its first lines have to show it.
+
+import { sum } from '../../base/sum.ts';
 import { log } from '../../core/support/log.ts';
 import { preview } from '../../core/support/text.ts';
 import { displayPath, pathName } from '../path.ts';
@@ -109,7 +111,6 @@ interface Regularity {
 
 function regularityOf(lines: readonly string[], dialect: Dialect): Regularity {
   const widths = rowsOf(lines, dialect).map(row => Math.max(1, row.length));
-  const sum = (numbers: number[]): number => numbers.reduce((a, b) => a + b, 0);
   const changes = widths.slice(1).map((width, index) => Math.abs(width - widths[index]));
   return { separator: dialect.separator, meanWidth: sum(widths) / widths.length, variation: sum(changes) };
 }

@@ -1,3 +1,4 @@
+import { literalKey } from '../../base/rows.ts';
 import { log } from '../../core/support/log.ts';
 import { preview } from '../../core/support/text.ts';
 import {
@@ -237,8 +238,6 @@ function ownValue<T>(record: Readonly<Record<string, T>>, name: string): T | und
 
 /** A function with an object literal for just these columns, which V8 runs several times as fast as a loop over names. */
 function objectMaker(names: readonly string[], indexes: readonly number[]): (cells: unknown[]) => CsvRow {
-  // In a literal, a plain "__proto__" would set the prototype.
-  const key = (name: string): string => (name === '__proto__' ? '["__proto__"]' : JSON.stringify(name));
-  const fields = indexes.map(index => `${key(names[index])}: cells[${index}]`);
+  const fields = indexes.map(index => `${literalKey(names[index])}: cells[${index}]`);
   return new Function('cells', `return { ${fields.join(', ')} };`) as (cells: unknown[]) => CsvRow;
 }

@@ -1,4 +1,5 @@
 import type { XmlElement } from '@rgrove/parse-xml';
+import { digest } from '../../base/bytes.ts';
 import { loadLibrary } from '../../base/installation.ts';
 import type { Configuration } from '../../core/support/configuration.ts';
 import { printable } from '../../core/support/text.ts';
@@ -104,8 +105,7 @@ export class S3Client {
     this.credentials = identity.credentials();
     if (this.credentials) {
       // With the body's hash in the signature, the store refuses a body that was changed on its way.
-      const hash = loadLibrary<typeof import('node:crypto')>('node:crypto').createHash('sha256');
-      request.headers['X-Amz-Content-Sha256'] = hash.update(body ?? '').digest('hex');
+      request.headers['X-Amz-Content-Sha256'] = digest('sha256', body ?? '').toString('hex');
       loadLibrary<typeof import('aws4')>('aws4').sign(request, this.credentials);
     }
     return { method, url: `${base.protocol}//${host}${request.path}`, headers: request.headers, body, network };

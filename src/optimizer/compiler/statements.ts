@@ -2,6 +2,7 @@
 // compiled once for each branch.
 
 import type { AnyNode, Function as FunctionNode, IfStatement, Pattern } from 'acorn';
+import { boundNames } from '../../base/ast.ts';
 import { callExits } from './calls.ts';
 import type { Block } from './code.ts';
 import { blaming, choose, evaluate, keyOf, type Place, storable } from './expressions.ts';
@@ -33,7 +34,7 @@ export function interpret(unit: Unit, block: Block, f: Lambda, args: readonly Va
     if (unit.writable) {
       for (const each of f.scope.of.syntax.nodes) if (mayShareObject(each)) unit.mayShare.add(each);
     }
-    const parameters = node.params.flatMap(namesIn);
+    const parameters = node.params.flatMap(boundNames);
     const outside = declaring({ ...f.scope, assignable: new Set() }, node.id ? [node.id.name] : [], []);
     let place: Place = { unit, block, scope: declaring(outside, parameters, parameters) };
     for (const [index, parameter] of node.params.entries()) {
@@ -94,7 +95,7 @@ function execute(node: AnyNode, place: Place, exits: Exit[]): Place[] {
 function executeBlock(statements: readonly AnyNode[], place: Place, exits: Exit[]): Place[] {
   const declarations = statements.filter(each => each.type === 'VariableDeclaration');
   const namesOf = (some: typeof declarations): string[] =>
-    some.flatMap(({ declarations }) => declarations.flatMap(({ id }) => namesIn(id)));
+    some.flatMap(({ declarations }) => declarations.flatMap(({ id }) => boundNames(id)));
   const assignable = namesOf(declarations.filter(({ kind }) => kind !== 'const'));
   return inScope(namesOf(declarations), assignable, place, start => {
     let paths = [start];
@@ -109,7 +110,7 @@ function executeBlock(statements: readonly AnyNode[], place: Place, exits: Exit[
 /** The loop's own variable is a constant in its body. */
 function iteration(body: AnyNode): Iteration {
   return (variable, value, place, exits) =>
-    inScope(namesIn(variable), [], place, start => execute(body, bind(variable, value, start), exits));
+    inScope(boundNames(variable), [], place, start => execute(body, bind(variable, value, start), exits));
 }
 
 /** Runs `body` with some more variables, and takes them away again from the paths that it returns. */
@@ -265,23 +266,4 @@ function declaring(scope: Scope, names: readonly string[], assignable: readonly 
     locals: new Map([...scope.locals, ...names.map(name => [name, undefined] as const)]),
     assignable: new Set([...[...scope.assignable].filter(name => !names.includes(name)), ...assignable]),
   };
-}
-
-function namesIn(pattern: AnyNode | null): string[] {
-  switch (pattern?.type) {
-    case 'Identifier':
-      return [pattern.name];
-    case 'AssignmentPattern':
-      return namesIn(pattern.left);
-    case 'RestElement':
-      return namesIn(pattern.argument);
-    case 'Property':
-      return namesIn(pattern.value);
-    case 'ArrayPattern':
-      return pattern.elements.flatMap(namesIn);
-    case 'ObjectPattern':
-      return pattern.properties.flatMap(namesIn);
-    default:
-      return [];
-  }
 }

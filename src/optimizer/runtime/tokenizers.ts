@@ -1,4 +1,6 @@
 // Tokenizers and finders. Each `split` and each search in the compiled code has its own, which holds its last result.
+
+import { Memo } from '../../base/memo.ts';
 import { type Arena, MAX_FIELDS } from './arena.ts';
 import { BAIL_OUT } from './bail-out.ts';
 import type { Kernel } from './kernel.ts';
@@ -135,8 +137,7 @@ export class TextTokenizer extends Tokenizer {
 }
 
 const [OUTSIDE, INSIDE, UNTESTED] = [0, 1, 2];
-const MAX_CACHED_SETS = 32;
-const membersBySet = new Map<string, Uint8Array>();
+const membersBySet = new Memo<string, Uint8Array>(32);
 
 /** Splits by a set of characters, such as `\s` or `[^a-z]`. Each character is tested once, and the answer is cached. */
 abstract class CharacterTokenizer extends Tokenizer {
@@ -152,9 +153,7 @@ abstract class CharacterTokenizer extends Tokenizer {
     private readonly set: RegExp,
   ) {
     super(arena, limit);
-    if (membersBySet.size >= MAX_CACHED_SETS) membersBySet.clear();
-    this.members = membersBySet.get(String(set)) ?? new Uint8Array(2 ** 16).fill(UNTESTED);
-    membersBySet.set(String(set), this.members);
+    this.members = membersBySet.get(String(set), () => new Uint8Array(2 ** 16).fill(UNTESTED));
     this.kernel = arena.kernel;
     this.address = arena.allocate(16);
     const bits = new Uint8Array(arena.buffer, this.address, 16).fill(0);

@@ -1,5 +1,6 @@
 // Turns a program's source into a function, and supplies the helpers that it calls.
 import { evaluateHere } from '../../base/contexts.ts';
+import { Memo } from '../../base/memo.ts';
 import { capturedObject } from '../../closure/open.ts';
 import { detachKey } from '../../core/support/keys.ts';
 import { Broadcast } from '../../rdd/shared-variables/broadcast.ts';
@@ -21,9 +22,8 @@ import { UTC_METHODS } from './utc-dates.ts';
 /** Runs all the steps on the source's rows from `start` up to `end`. Returns false to bail out. */
 export type RecordFunction = (start: number, end: number) => boolean;
 
-const MAX_CACHED = 200;
 /** Cached by source, so that V8 can reuse its optimized code from one task to the next. */
-const cache = new Map<string, unknown>();
+const cache = new Memo<string, unknown>(200);
 const { __lookupGetter__: getterOf } = Object.prototype as { __lookupGetter__(name: unknown): unknown };
 const { valueOf: dateValueOf, [Symbol.toPrimitive]: dateToPrimitive } = Date.prototype;
 const SIZE_GETTERS = new Set([Set, Map].map(({ prototype }) => getterOf.call(prototype, 'size')));
@@ -65,9 +65,7 @@ export function instantiate(
 }
 
 function evaluate<T>(code: string): T {
-  if (cache.size >= MAX_CACHED) cache.clear();
-  if (!cache.has(code)) cache.set(code, evaluateHere(code));
-  return cache.get(code) as T;
+  return cache.get(code, () => evaluateHere(code)) as T;
 }
 
 /** A replacement, a bound function and a proxy all print differently from the native function of that name. */

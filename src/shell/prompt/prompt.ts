@@ -1,5 +1,6 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
+import { createInterface } from 'node:readline';
 import { isatty } from 'node:tty';
 import type { SparkContext } from '../../api/index.ts';
 import { loadLibrary, packageFile } from '../../base/installation.ts';
@@ -94,7 +95,6 @@ async function readFromEditor(editor: Editor, session: Session): Promise<void> {
 /** For a pipe, and for a terminal that cannot move its cursor, which at least gets prompts. */
 async function readLines(session: Session): Promise<void> {
   if (session.isOver) return;
-  const { createInterface } = loadLibrary<typeof import('node:readline')>('node:readline');
   const lines: string[] = [];
   const ask = (): void => {
     if (session.isInteractive) writeFully(STDERR, lines.length > 0 ? CONTINUATION : session.prompt);

@@ -3,6 +3,8 @@
 
 import type { RowGroup, SchemaTree } from 'hyparquet';
 import { makeFunction } from '../../../base/contexts.ts';
+import { Memo } from '../../../base/memo.ts';
+import { literalKey } from '../../../base/rows.ts';
 import { preview } from '../../../core/support/text.ts';
 import { groupKind, isListElement } from '../column-types.ts';
 import { fieldNames, type ParquetFile } from '../parquet-file.ts';
@@ -100,13 +102,12 @@ export function leavesOf(node: SchemaTree): SchemaTree[] {
   return node.children.flatMap(child => (child.children.length > 0 ? leavesOf(child) : [child]));
 }
 
-const makers = new Map<string, (reads: Read[]) => Read<Record<string, unknown>>>();
+const makers = new Memo<string, (reads: Read[]) => Read<Record<string, unknown>>>(1000);
 
 /** Reads objects with these fields. It is compiled, since V8 makes a literal several times faster than key by key. */
 export function objectReader(fields: readonly (readonly [name: string, read: Read])[]): Read<Record<string, unknown>> {
-  const keys = fields.map(([name]) => (name === '__proto__' ? '["__proto__"]' : JSON.stringify(name)));
+  const keys = fields.map(([name]) => literalKey(name));
   const code = `const [${keys.map((_, i) => `read${i}`)}] = reads; return () => ({${keys.map((key, i) => `${key}: read${i}()`)}});`;
-  const make = makers.get(code) ?? makeFunction<(reads: Read[]) => Read<Record<string, unknown>>>(code, ['reads']);
-  makers.set(code, make);
+  const make = makers.get(code, () => makeFunction(code, ['reads']));
   return make(fields.map(([, read]) => read));
 }
