@@ -1,6 +1,9 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { Configuration } from '../../src/core/support/configuration.ts';
+import { fileSystemFor } from '../../src/io/file-systems.ts';
 import { committerFor } from '../../src/io/output/committers.ts';
+import { MultipartCommitter } from '../../src/io/output/multipart-committer.ts';
 import { testContext, withWarnings } from '../support/context.ts';
 import { inStore, intercept, objects, openUploads, put, requests, reset } from './s3-store.ts';
 
@@ -181,6 +184,33 @@ test('a save gives way to one that is committing', () => {
   put({ 'out/_committing-a-1-a': '' });
   assert.throws(commit, /Another save is committing/);
   assertStore({ 'out/_committing-a-1-a': '' });
+});
+
+test('of two saves of one new file only one succeeds, even without conditional writes', () => {
+  const saveFile = (owner, uploaderOf) => {
+    const job = { target: 's3://b/out', staging: `s3://b/._temporary-${owner}-1-a`, overwrite: false, conf: {} };
+    const fs = fileSystemFor(job.target, new Configuration());
+    const committer = new MultipartCommitter(job, fs, uploaderOf(fs.multipartUploader(job.target)));
+    try {
+      committer.commitFile(file => [file.write(Buffer.from(owner)), file.close()]);
+    } finally {
+      committer.cleanUp();
+    }
+  };
+  // As Hadoop's connector does, it replaces whatever is there.
+  const unconditional = beforeCompleting => uploader =>
+    Object.assign(Object.create(uploader), {
+      complete(uploads, _overwrite, isStored) {
+        beforeCompleting();
+        uploader.complete(uploads, true, isStored);
+      },
+    });
+  const rival = () => saveFile('b', unconditional(Object));
+  saveFile(
+    'a',
+    unconditional(() => assert.throws(rival, /Another save is committing/)),
+  );
+  assertStore({ out: 'a' });
 });
 
 test('parts are completed together', () => {

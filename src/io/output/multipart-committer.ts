@@ -13,6 +13,7 @@ import type { FileStatus } from '../../core/io/files.ts';
 import { Configuration } from '../../core/support/configuration.ts';
 import { errorCode, UserError } from '../../core/support/errors.ts';
 import { log } from '../../core/support/log.ts';
+import { md5 } from '../checksum.ts';
 import type { ByteSink, FileSystem, MultipartUploader } from '../file-system.ts';
 import { displayPath, joinPath, parentPath, pathName } from '../path.ts';
 import { overwritten } from './appends.ts';
@@ -116,7 +117,8 @@ export class MultipartCommitter extends OutputCommitter<OpenUpload> {
     const { sink, receipt } = this.startUpload(job.target, 'output');
     writeOrAbort(sink, write);
     if (this.fs.status(job.target)?.isDirectory) this.removeDirectory();
-    else this.checkTarget();
+    else if (job.overwrite) this.checkTarget();
+    else this.claimFile();
     this.complete([receipt], job.overwrite);
   }
 
@@ -225,20 +227,52 @@ export class MultipartCommitter extends OutputCommitter<OpenUpload> {
     }
   }
 
-  /** Puts this save's marker in the target, and returns the files there. Of two saves that meet, the first by name goes on. */
+  /** Puts this save's marker in the target, and returns the files there. */
   private claimTarget(): FileStatus[] {
     const { fs, job } = this;
     const marker = markerOf(job.target, job.staging);
     this.hasMarker = true;
     fs.create(marker).close();
+    let files: FileStatus[] = [];
+    this.outlastRivals(marker, () => {
+      const found = this.checkTarget();
+      files = found.files;
+      return found.markers.filter(other => other !== marker && !this.isStale(other, files));
+    });
+    return files;
+  }
+
+  /**
+   * Not every store refuses to replace a file, and Hadoop's connector never asks it to. So a save of a new single file
+   * puts a claim in its staging directory, and looks for the same claim in the others beside it.
+   */
+  private claimFile(): void {
+    const { fs, job } = this;
+    const name = `claim-${md5(Buffer.from(pathName(job.target))).toString('hex')}`;
+    const claim = joinPath(job.staging, name);
+    fs.create(claim).close();
+    this.outlastRivals(claim, () => {
+      const claims = stagingIn(parentPath(job.target), fs).map(staging => joinPath(staging, name));
+      const rivals = claims.filter(other => other !== claim && fs.status(other));
+      // A rival removes its claim after it has completed its file, so the file must be looked for last.
+      this.checkTarget();
+      return rivals;
+    });
+  }
+
+  /** Returns once `findRivals` finds none. Of two saves that meet, the one whose marker is first by name goes on. */
+  private outlastRivals(marker: string, findRivals: () => string[]): void {
     for (let poll = 0; ; poll++) {
-      const { files, markers } = this.checkTarget();
-      const rivals = markers.filter(other => other !== marker && !this.isStale(other, files));
-      if (rivals.length === 0) return files;
+      const rivals = findRivals();
+      if (rivals.length === 0) return;
       if (poll === WITHDRAWAL.polls || rivals.some(rival => rival < marker)) {
-        throw new UserError('PATH_EXISTS', `Another save is committing its output to ${displayPath(job.target)}.`, {
-          hint: `Wait for it to end. If none is running, delete ${displayPath(rivals[0])}.`,
-        });
+        throw new UserError(
+          'PATH_EXISTS',
+          `Another save is committing its output to ${displayPath(this.job.target)}.`,
+          {
+            hint: `Wait for it to end. If none is running, delete ${displayPath(rivals[0])}.`,
+          },
+        );
       }
       sleep(WITHDRAWAL.milliseconds);
     }
