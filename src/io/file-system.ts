@@ -27,8 +27,8 @@ export interface FileSystem {
    * another version than the `listed` one.
    */
   open(path: string, start: number, length?: number, listed?: Validators): ByteSource;
-  /** A hash of samples of a file's first `length` bytes. It exists where reads are cheap and files can be edited. */
-  fingerprint?(path: string, length: number): number | undefined;
+  /** Whether another program seems to be still adding to a file. It exists where files can also be edited. */
+  isBeingWritten?(path: string): boolean;
   /** Makes a new file, and the directories above it. It fails if the file exists. */
   create(path: string): ByteSink;
   makeDirectories(path: string): void;

@@ -179,7 +179,7 @@ class Lister {
     this.roots.push(root.path);
     if (root.isDirectory) this.tableLogs?.refuseAbove(root.path);
     if (root.isDirectory) this.addDirectory(root, []);
-    else this.addFile(root);
+    else this.files.push(root);
   }
 
   /** Adds what a glob matched, or what lies in the last of the directories `above`. */
@@ -189,7 +189,7 @@ class Lister {
     if (this.input.entersKeyFolders && status.isDirectory && isKeyFolder(status.path)) this.addDirectory(status, above);
     else if (isHidden(status)) this.skip(status, 'hidden');
     else if (status.special) this.skipAndWarn(status, status.special);
-    else if (!status.isDirectory) this.addFile(status);
+    else if (!status.isDirectory) this.files.push(status);
     else if (above.length === 0 || (this.input.recursive ?? this.conf.getBoolean(RECURSIVE, false)))
       this.addDirectory(status, above);
     else if (this.conf.getBoolean(IGNORE_SUBDIRECTORIES, false)) this.skip(status, 'directory');
@@ -209,11 +209,6 @@ class Lister {
       this.tableLogs?.refuseAmong(entries);
       for (const entry of entries) this.addFound(entry, chain);
     }
-  }
-
-  private addFile(file: FileStatus): void {
-    const fingerprint = fileSystemFor(file.path, this.conf).fingerprint?.(file.path, file.length);
-    this.files.push(fingerprint === undefined ? file : { ...file, fingerprint });
   }
 
   private skip({ path }: FileStatus, reason: SkippedFile['reason']): void {

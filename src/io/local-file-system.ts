@@ -3,12 +3,14 @@ import type { BlockLocation, ByteSource, FileStatus } from '../core/io/files.ts'
 import { errorCode, UserError } from '../core/support/errors.ts';
 import { attempt } from './file-errors.ts';
 import type { ByteSink, FileSystem } from './file-system.ts';
-import { fingerprintOf } from './fingerprint.ts';
 import { makeDirectories, renameIfFree } from './local-writes.ts';
 import { displayPath, joinPath, parentPath, parsePath } from './path.ts';
 
 /** A disk has no blocks in HDFS's sense, so Hadoop makes up a size, which then bounds the size of a split. */
 export const LOCAL_BLOCK_SIZE = 32 * 1024 * 1024;
+
+/** In milliseconds, how long after its last change a file may count as still being written. */
+const WRITER_PAUSE = { least: 1000, most: 3_600_000 };
 
 /** The files of this machine, under `file:`. */
 export class LocalFileSystem implements FileSystem {
@@ -26,8 +28,10 @@ export class LocalFileSystem implements FileSystem {
       modificationTime: stats.mtimeMs,
     };
     if (isDirectory) return { ...status, identity: `${stats.dev}:${stats.ino}` };
+    if (!stats.isFile()) return { ...status, special: 'stream' };
     // The device's number is left out, since it differs between the machines that mount one disk.
-    return stats.isFile() ? { ...status, identity: String(stats.ino) } : { ...status, special: 'stream' };
+    // A program can set a file's modification time back, but not its change time.
+    return { ...status, identity: String(stats.ino), version: `${stats.ino}-${stats.mtimeMs}-${stats.ctimeMs}` };
   }
 
   list(path: string, prefix = ''): FileStatus[] {
@@ -48,8 +52,12 @@ export class LocalFileSystem implements FileSystem {
     return new LocalSource(path, fd, start);
   }
 
-  fingerprint(path: string, length: number): number | undefined {
-    return fingerprintOf(nativePath(path), length);
+  /** The longer a file has been written to, the longer its writer may pause. A download soon counts as finished. */
+  isBeingWritten(path: string): boolean {
+    const stats = attempt('look at', path, () => statIfPresent(nativePath(path)));
+    if (!stats) return false;
+    const pause = Math.min(Math.max(stats.mtimeMs - stats.birthtimeMs, WRITER_PAUSE.least), WRITER_PAUSE.most);
+    return Math.abs(Date.now() - stats.mtimeMs) < pause;
   }
 
   create(path: string): ByteSink {

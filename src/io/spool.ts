@@ -168,7 +168,8 @@ export class Spool {
 
   /** Splits for a range of the copy as it is now, so that what a fast pipe brings is still read on every core. */
   splitsOf(start: number, end: number): SplitPlan {
-    const file = new LocalFileSystem().status(this.path) as FileStatus;
+    // The copy is only ever added to, so it needs no version.
+    const file = { ...(new LocalFileSystem().status(this.path) as FileStatus), version: undefined };
     const splits: FileSplit[] = [];
     for (let at = start; at < end; at += SPLIT_SIZE)
       splits.push(makeSplit(file, at, Math.min(SPLIT_SIZE, end - at), []));

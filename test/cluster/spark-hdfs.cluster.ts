@@ -117,3 +117,15 @@ test('the answer is the same when a worker is killed in mid-job, with its shuffl
   const mapStages = sc.history.jobs.at(-1).stages.filter(({ shuffleId }) => shuffleId !== undefined);
   assert.ok(mapStages.length > 1, 'the lost map output was computed again');
 });
+
+test('a file that is replaced after it was listed fails the job, and one that has grown is read up to its length', () => {
+  const path = `${hdfs.url}/changing.txt`;
+  const save = word => local.parallelize([word], 1).saveAsTextFile(path, { singleFile: true, mode: 'overwrite' });
+  save('old');
+  const lines = sc.textFile(path, 1);
+  lines.getNumPartitions();
+  hdfs.dfs('-appendToFile', join(hours, '2019051119'), '/changing.txt');
+  assert.deepEqual(withWarnings(() => lines.collect()).value, ['old']);
+  save('longer');
+  assert.throws(() => lines.collect(), { code: 'FILE_CHANGED' });
+});

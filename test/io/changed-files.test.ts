@@ -1,5 +1,16 @@
 import assert from 'node:assert/strict';
-import { appendFileSync, readFileSync, renameSync, truncateSync, utimesSync, writeFileSync } from 'node:fs';
+import {
+  appendFileSync,
+  closeSync,
+  openSync,
+  readFileSync,
+  renameSync,
+  statSync,
+  truncateSync,
+  utimesSync,
+  writeFileSync,
+  writeSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { gzipSync } from 'node:zlib';
@@ -57,7 +68,7 @@ for (const [how, change] of Object.entries(CHANGES)) {
     }
   });
 
-  test(`a file that is ${how} while it is read fails a later read, or else the close`, () => {
+  test(`a file without hashes that is ${how} while it is read fails a later read, or else the close`, () => {
     for (const next of [source => source.read(Buffer.alloc(10)), source => source.close()]) {
       const path = pathWith('a.txt', OLD);
       utimesSync(path, 1, 1);
@@ -105,13 +116,56 @@ test('a small file that was touched, or saved again with the same bytes, is stil
   assert.deepEqual(lines.collect(), ['old']);
 });
 
-test('an edit between the samples of a large file is noticed by its time', () => {
-  const path = pathWith('a.txt', OLD);
-  utimesSync(path, 1, 1);
+function edit(path, position) {
+  const fd = openSync(path, 'r+');
+  writeSync(fd, '9', position);
+  closeSync(fd);
+}
+
+test('an edit of one byte is noticed in a file that has also grown', () => {
+  for (const position of [0, 8000, 65_535, 65_536, 200_003, OLD.length]) {
+    const path = pathWith('a.txt', `${OLD}1`);
+    const lines = sc.textFile(path, 3);
+    lines.getNumPartitions();
+    edit(path, position);
+    appendFileSync(path, 'more\n');
+    assert.throws(() => withWarnings(() => lines.count()), /rewritten or replaced/, `at ${position}`);
+  }
+});
+
+/** Lists a file that is too large to be hashed without a reason. */
+function largeFile(prepare) {
+  const path = pathWith('a.log', OLD.repeat(22));
+  const restore = prepare(path);
   const lines = sc.textFile(path);
-  lines.count();
-  writeFileSync(path, Buffer.from(OLD).fill('9', 8000, 8001));
+  const [{ inputSplit }] = lines.partitions;
+  restore?.();
+  return { path, lines, isHashed: 'blockHashes' in inputSplit.listed };
+}
+
+test('a large file that nobody was writing may neither grow nor be edited with its time restored', () => {
+  const { path, lines, isHashed } = largeFile(path => utimesSync(path, 1, 1));
+  assert.equal(isHashed, false);
+  const before = statSync(path).ctimeMs;
+  edit(path, 8000);
+  do utimesSync(path, 1, 1);
+  while (statSync(path).ctimeMs === before);
   assert.throws(() => lines.count(), /touched, rewritten or replaced/);
+  appendFileSync(path, 'more\n');
+  assert.throws(() => lines.count(), { message: /it has grown, and may have been edited/, hint: /Make the RDD again/ });
+});
+
+test('a large log that is being written may grow, but not be edited', t => {
+  const { path, lines, isHashed } = largeFile(path => {
+    const { mtimeMs } = statSync(path);
+    const clock = t.mock.method(Date, 'now', () => mtimeMs);
+    return () => clock.mock.restore();
+  });
+  assert.equal(isHashed, true);
+  appendFileSync(path, 'more\n');
+  assert.equal(withWarnings(() => lines.count()).value, 1_100_000);
+  edit(path, 5_000_001);
+  assert.throws(() => withWarnings(() => lines.count()), /rewritten or replaced/);
 });
 
 test('a file that has only grown is read up to its listed length', () => {

@@ -21,7 +21,7 @@ const server = createServer((request, response) => {
   if (start >= file.length) return answer(416, { 'content-range': `bytes */${file.length}` });
   const isNew = (fault === 'changing' && start > 0) || (fault === 'replaced' && count > 1);
   response.writeHead(206, {
-    etag: isNew ? '"new"' : '"old"',
+    ...(fault !== 'untagged' && { etag: isNew ? '"new"' : '"old"' }),
     'content-length': end - start,
     'content-range': `bytes ${start}-${end - 1}/${file.length}`,
   });

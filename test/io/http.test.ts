@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
 import { gzipSync } from 'node:zlib';
@@ -43,6 +44,16 @@ test('Parquet is read with ranges and without', () => {
 test('a file that changes while it is read is an error', () => {
   assert.throws(() => sc.textFile(`${url}/changing/a.txt`, 1).count(), /a\.txt: it has changed since it was listed/);
   assert.throws(() => sc.textFile(`${url}/replaced/a.txt`, 1).count(), /a\.txt: it has changed since it was listed/);
+});
+
+test('a change of the same length is noticed if the server sends neither an ETag nor a date', () => {
+  for (const fault of ['untagged', 'whole', 'chunked']) {
+    writeFileSync(join(folder, 'b.txt'), text);
+    const rdd = sc.textFile(`${url}/${fault}/b.txt`, 3);
+    assert.deepEqual(rdd.collect(), lines);
+    writeFileSync(join(folder, 'b.txt'), text.replace('line 9000', 'LINE 9000'));
+    assert.throws(() => rdd.count(), { code: 'FILE_CHANGED', hint: /download the file/ }, fault);
+  }
 });
 
 test('a failure names the URL and the cause', () => {

@@ -1,5 +1,6 @@
 // S3 on the Spark back end, where Hadoop's own connector talks to SeaweedFS. Its jars take 640 MB.
 import assert from 'node:assert/strict';
+import { createHash } from 'node:crypto';
 import { after, test } from 'node:test';
 import { SparkContext } from '../../src/index.ts';
 import { HADOOP_VERSION, installJars } from '../cluster/maven.ts';
@@ -56,4 +57,23 @@ test('a folder whose commit was cut off is not read until it is overwritten', as
   assert.throws(() => sc.textFile(path).count(), /only some of its parts/);
   sc.parallelize(['whole'], 1).saveAsTextFile(path, OVERWRITE);
   assert.deepEqual(await store.keys('cut/'), ['cut/out/_SUCCESS', 'cut/out/part-00000']);
+});
+
+test('an object that is replaced after it was listed fails the job', async () => {
+  await store.request('PUT', '/bucket/changing.txt', 'old\n');
+  const lines = sc.textFile('s3a://bucket/changing.txt', 1);
+  assert.deepEqual(lines.collect(), ['old']);
+  assert.ok(lines.partitions[0].inputSplit.listed.version);
+  await store.request('PUT', '/bucket/changing.txt', 'new\n');
+  assert.throws(() => lines.collect(), { code: 'FILE_CHANGED' });
+});
+
+test('a save of a new single file gives way to one that has claimed it', async () => {
+  const save = () => sc.range(1).saveAsTextFile('s3a://bucket/claims/out', { singleFile: true });
+  const claim = `/bucket/claims/._temporary-0-1-a/claim-${createHash('md5').update('out').digest('hex')}`;
+  await store.request('PUT', claim, '');
+  assert.throws(save, /Another save is committing/);
+  await store.request('DELETE', claim);
+  save();
+  assert.deepEqual(await store.keys('claims/'), ['claims/out']);
 });

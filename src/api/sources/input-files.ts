@@ -2,6 +2,7 @@ import type { FileStatus, Listing } from '../../core/io/files.ts';
 import type { HadoopInput } from '../../core/rdd/hadoop-rdd.ts';
 import type { Configuration } from '../../core/support/configuration.ts';
 import { interruptibly } from '../../driver/interrupts.ts';
+import { withHashes } from '../../io/block-hashes.ts';
 import { fileSystemFor } from '../../io/file-systems.ts';
 import { type InputPaths, listInput, soleLocalFile } from '../../io/listing.ts';
 import { MAX_SPOOL_SIZE_KEY, needsSpooling, type Spool, spoolOf } from '../../io/spool.ts';
@@ -17,9 +18,13 @@ export function filesAt(sc: SparkContext, paths: InputPaths): Pick<HadoopInput, 
     spools.set(path, found);
     return found;
   };
+  const list = (conf: Configuration): Listing => {
+    const found = listInput(paths, conf, file => (needsSpooling(file) ? wholeCopy(spool(file), conf) : file));
+    const copies = new Set(Array.from(spools.values(), ({ path }) => path));
+    return { ...found, files: withHashes(found.files, copies, conf) };
+  };
   return {
-    listFiles: conf =>
-      (listing ??= listInput(paths, conf, file => (needsSpooling(file) ? wholeCopy(spool(file), conf) : file))),
+    listFiles: conf => (listing ??= list(conf)),
     openPipe(conf) {
       const file = listing ? undefined : soleLocalFile(paths, conf);
       return file && needsSpooling(file) && !spool(file).hasEnded ? spool(file) : undefined;

@@ -18,7 +18,15 @@ const KNOWN_FAULTS: Record<string, { code: string; hint?: string }> = {
   UnsupportedFileSystemException: { code: 'UNSUPPORTED_SCHEME', hint: CONNECTOR_HINT },
 };
 
-type Status = [name: string, isDirectory: boolean, length: number, blockSize: number, modificationTime: number];
+type Status = [
+  name: string,
+  isDirectory: boolean,
+  length: number,
+  blockSize: number,
+  modificationTime: number,
+  etag: string | null,
+  fileId: string | null,
+];
 
 /** Calls `HadoopFiles.java`, in the JVM of the driver or of an executor. */
 export type CallHadoop = (args: WireValue[]) => WireValue;
@@ -167,6 +175,17 @@ export class HadoopFileSystem implements FileSystem {
   }
 }
 
-function toFileStatus(path: string, [, isDirectory, length, blockSize, modificationTime]: Status): FileStatus {
-  return { path, isDirectory, length, blockSize, modificationTime };
+function toFileStatus(
+  path: string,
+  [, isDirectory, length, blockSize, modificationTime, etag, id]: Status,
+): FileStatus {
+  return {
+    path,
+    isDirectory,
+    length,
+    blockSize,
+    modificationTime,
+    version: etag ?? undefined,
+    identity: id ?? undefined,
+  };
 }

@@ -11,9 +11,10 @@ export interface FileStatus {
   readonly special?: 'stream' | 'unreachable';
   /** The same for every path that leads to this file or directory, and different for one that replaces it. */
   readonly identity?: string;
-  /** Changes whenever the content does, where the file system has such a thing: an ETag. */
+  /** Changes whenever the content does, where the file system has such a thing: an ETag, or a local file's times. */
   readonly version?: string;
-  /** Set in a listing of input, where the file system has `fingerprint`. */
+  /** A listing of input may have the hash of each block of the file, or else a hash of some samples. */
+  readonly blockHashes?: readonly number[];
   readonly fingerprint?: number;
   /** Why it can be read only from its start, whatever its format. */
   readonly unsplittable?: string;

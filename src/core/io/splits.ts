@@ -16,7 +16,7 @@ export const MIN_SPLIT_SIZE_KEY = 'mapreduce.input.fileinputformat.split.minsize
 export const SPLIT_SLOP = 1.1;
 
 /** What a task needs to tell whether a file has changed. The time is left out where a task may read a copy of the file. */
-export type ListedStatus = Pick<FileStatus, 'length' | 'version' | 'identity' | 'fingerprint'> & {
+export type ListedStatus = Pick<FileStatus, 'length' | 'version' | 'identity' | 'blockHashes' | 'fingerprint'> & {
   readonly modificationTime?: number;
 };
 
@@ -111,6 +111,7 @@ export function makeSplit(
     modificationTime: file.modificationTime,
     ...(file.version && { version: file.version }),
     ...(file.identity && { identity: file.identity }),
+    ...(file.blockHashes && { blockHashes: file.blockHashes }),
     ...(file.fingerprint !== undefined && { fingerprint: file.fingerprint }),
   };
   return { path: file.path, start, length, hosts: hostsOf(blocks, start, start + length), listed };

@@ -140,6 +140,19 @@ public class HadoopFiles {
 
   private static Object[] describe(FileStatus file) {
     String name = file.getPath().getName();
-    return Wire.list(name, file.isDirectory(), file.getLen(), file.getBlockSize(), file.getModificationTime());
+    long time = file.getModificationTime();
+    String etag = optional(file, "getEtag");
+    String id = optional(file, "getFileId");
+    return Wire.list(name, file.isDirectory(), file.getLen(), file.getBlockSize(), time, etag, id);
+  }
+
+  /** Only the object stores give an ETag, and only HDFS a file id. Their classes are not in every Spark. */
+  private static String optional(FileStatus file, String getter) {
+    try {
+      Object value = file.getClass().getMethod(getter, new Class[0]).invoke(file, new Object[0]);
+      return value == null ? null : value.toString();
+    } catch (ReflectiveOperationException absent) {
+      return null;
+    }
   }
 }

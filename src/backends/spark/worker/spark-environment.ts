@@ -41,14 +41,17 @@ export class SparkEnvironment extends TaskEnvironment {
   override openInput<K, V>(format: InputFormat<K, V>, split: FileSplit, hadoopConf: Configuration): RecordReader<K, V> {
     const { path } = split;
     const isAnotherDisk = !this.job.variables && parsePath(path).scheme === 'file';
-    if (isAnotherDisk && !fileSystemFor(path, hadoopConf).status(path)) {
+    if (!isAnotherDisk) return format.getRecordReader(split, hadoopConf);
+    const status = fileSystemFor(path, hadoopConf).status(path);
+    if (!status) {
       throw new UserError('PATH_NOT_FOUND', `Cannot read ${displayPath(path)}: it does not exist on ${hostname()}.`, {
         hint: NEEDS_SHARED_DISK,
       });
     }
+    const { identity, length, blockHashes, fingerprint } = split.listed;
+    if (status.identity === identity) return format.getRecordReader(split, hadoopConf);
     // Each machine may have its own copy of a local file, and only the content of that is the same.
-    const { length, fingerprint } = split.listed;
-    return format.getRecordReader(isAnotherDisk ? { ...split, listed: { length, fingerprint } } : split, hadoopConf);
+    return format.getRecordReader({ ...split, listed: { length, blockHashes, fingerprint } }, hadoopConf);
   }
 
   writeShuffleBlock(reducePartition: number, bytes: Uint8Array): void {

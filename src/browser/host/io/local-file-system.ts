@@ -26,6 +26,7 @@ export class LocalFileSystem implements FileSystem {
       blockSize,
       modificationTime,
       identity: String(identity),
+      version: `${identity}-${modificationTime}`,
     };
   }
 
