@@ -48,7 +48,7 @@ export class ListedFile {
       : fs.status(path);
     this.status = status;
     if (!status) return;
-    if (listed.modificationTime === undefined && !listed.blockHashes) this.adoptCopy(status);
+    if (this.isLocal && listed.modificationTime === undefined && !listed.blockHashes) this.adoptCopy(status);
     this.verify(status);
     if (status.length === listed.length) return;
     const what = `Only its first ${formatCount(listed.length)} bytes are read.`;
