@@ -4,6 +4,8 @@ import { Configuration } from '../../src/core/support/configuration.ts';
 import { fileSystemFor } from '../../src/io/file-systems.ts';
 import { committerFor } from '../../src/io/output/committers.ts';
 import { MultipartCommitter } from '../../src/io/output/multipart-committer.ts';
+import { expectedTypesOf } from '../../src/rdd/lineage/element-types.ts';
+import { typeName } from '../../src/schema/data-type.ts';
 import { testContext, withWarnings } from '../support/context.ts';
 import { inStore, intercept, objects, openUploads, put, requests, reset } from './s3-store.ts';
 
@@ -211,6 +213,22 @@ test('of two saves of one new file only one succeeds, even without conditional w
     unconditional(() => assert.throws(rival, /Another save is committing/)),
   );
   assertStore({ out: 'a' });
+});
+
+test('a column keeps its type if only one of many Parquet files has it', () => {
+  const schema = { n: 'bigint', price: 'decimal(10,2)', day: 'day' };
+  const saveRow = (row, key, options) =>
+    sc.parallelize([row], 1).saveAsParquetFile(`s3://b/in/${key}`, { singleFile: true, ...options });
+  saveRow({ a: 'x' }, '10');
+  saveRow({ a: 'x', n: 1, price: 1.5, day: new Date(0) }, '18', { schema });
+  inStore(store => {
+    for (let key = 11; key < 27; key++) if (key !== 18) store.put(`in/${key}`, store.objects.get('in/10').body);
+  });
+  const { fields } = expectedTypesOf(sc.parquetFile('s3://b/in')).row;
+  assert.deepEqual(
+    fields.map(([, type]) => typeName(type)),
+    ['string', 'int64', 'decimal(10,2)', 'day'],
+  );
 });
 
 test('parts are completed together', () => {

@@ -2,6 +2,7 @@ import { ancestorsFirst } from '../../core/rdd/lineage.ts';
 import type { RDD } from '../../core/rdd/rdd.ts';
 import type { FileInput } from '../../core/rdd/traits.ts';
 import { UserError } from '../../core/support/errors.ts';
+import { CsvInputFormat } from '../../io/formats/csv-input-format.ts';
 import { FileInputFormat } from '../../io/formats/file-input-format.ts';
 import { ParquetInputFormat } from '../../io/parquet/parquet-input-format.ts';
 import type { TableSplit } from '../../io/tables/partition-folders.ts';
@@ -19,14 +20,16 @@ import {
 import { typeOfValue } from '../../schema/value-types.ts';
 import { mergeSchemas, mergeTypes } from '../../schema/widening.ts';
 
-/** An input may have thousands of files, nearly always with the same columns. */
+/** An input may have thousands of files. Where only the order of the columns is at stake, a sample of them will do. */
 export const FILES_ASKED = 16;
+/** Spark and an append put one UUID in the names of all parts of a save. */
+const SAVE_ID = /(?<=\/part-\d{5,}-)[\da-f-]{36}(?=[^/]*$)/;
 
 /** The names of the columns of the files that `rdd` comes from, in the files' order. It runs on the driver. */
 export function fileColumnsOf(rdd: RDD<unknown>): string[] {
   const inputs = ancestorsFirst(rdd).flatMap(each => each.fileInput() ?? []);
   const namesOf = (input: FileInput): string[] =>
-    fromSomeFiles(input, path => input.inputFormat.columnNames(path, input.getJobConf()));
+    fromFiles(sampleOf(pathsOf(input)), path => input.inputFormat.columnNames(path, input.getJobConf()));
   return [...new Set(inputs.flatMap(namesOf))];
 }
 
@@ -34,7 +37,9 @@ export function fileColumnsOf(rdd: RDD<unknown>): string[] {
 export function schemaOfInput(input: FileInput): Schema {
   const { inputFormat } = input;
   if (!(inputFormat instanceof FileInputFormat)) return NO_COLUMNS;
-  const found = fromSomeFiles(input, path => [inputFormat.schemaOf(path, input.getJobConf())]);
+  const found = fromFiles(filesWithTypes(inputFormat, pathsOf(input)), path => [
+    inputFormat.schemaOf(path, input.getJobConf()),
+  ]);
   const different = new Map(found.map(schema => [typeName(schema) + schema.arrowSchema, schema]));
   const [first = NO_COLUMNS, ...others] = different.values();
   const stored = others.reduce(mergeSchemas, first);
@@ -49,8 +54,8 @@ export function schemaOfInput(input: FileInput): Schema {
   return inFolders.size === 0 ? stored : mergeSchemas(stored, struct(inFolders));
 }
 
-function fromSomeFiles<T>(input: FileInput, read: (path: string) => T[]): T[] {
-  return filesToAsk(input).flatMap(path => {
+function fromFiles<T>(paths: readonly string[], read: (path: string) => T[]): T[] {
+  return paths.flatMap(path => {
     try {
       return read(path);
     } catch (error) {
@@ -61,15 +66,25 @@ function fromSomeFiles<T>(input: FileInput, read: (path: string) => T[]): T[] {
   });
 }
 
-function filesToAsk(input: FileInput): string[] {
+function pathsOf(input: FileInput): string[] {
   const { openPipe } = input;
   // Its first lines are all that it takes, and listing it would wait for the last.
   if (openPipe && openPipe.linesEnd > 0) return [openPipe.path];
   const { plan } = input;
-  const paths = plan.kind === 'split' ? plan.files.map(({ file }) => file.path) : [];
-  // Types that a file stores must survive a copy. On a local disk, asking every file for them costs little.
-  const asksAll = input.inputFormat instanceof ParquetInputFormat && paths.every(path => path.startsWith('file:'));
-  if (asksAll || paths.length <= FILES_ASKED) return paths;
+  return plan.kind === 'split' ? plan.files.map(({ file }) => file.path) : [];
+}
+
+/** A column keeps its type even if only one file has it. So if the format has types, no file that may differ is left out. */
+function filesWithTypes(format: FileInputFormat<unknown, unknown>, paths: string[]): string[] {
+  // The Parquet parts of one save have one schema.
+  if (format instanceof ParquetInputFormat)
+    return [...new Map(paths.map(path => [SAVE_ID.exec(path)?.[0] ?? path, path])).values()];
+  const hasTypes = format instanceof CsvInputFormat && Object.keys(format.typedColumns).length > 0;
+  return hasTypes ? paths : sampleOf(paths);
+}
+
+function sampleOf(paths: string[]): string[] {
+  if (paths.length <= FILES_ASKED) return paths;
   // A table gains columns over time, so the files are spread evenly from the first to the last.
   const step = (paths.length - 1) / (FILES_ASKED - 1);
   return Array.from({ length: FILES_ASKED }, (_, index) => paths[Math.round(index * step)]);
