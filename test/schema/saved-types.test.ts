@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { Agg, Timestamp } from '../../src/index.ts';
 import { TextBuffer } from '../../src/io/output/text-buffer.ts';
@@ -265,4 +265,30 @@ test('the hint for a value that does not fit says how to convert it', () => {
   ]) {
     assert.throws(() => typesAfter(sc.parallelize([{ x }]), { schema: { x: type } }), { hint });
   }
+});
+
+test('a column keeps its type if only one of many CSV files has it', () => {
+  mkdirSync('many');
+  for (let i = 10; i < 50; i++) writeFileSync(`many/${i}.csv`, i === 11 ? 'n,id,day\n1,7,2024-03-01\n' : 'n\n1\n');
+  const rows = sc.csvFile('many', { inferSchema: true }).coalesce(1);
+  assert.deepEqual(typesAfter(rows), { n: 'int64', id: 'int64', day: 'day' });
+});
+
+test('an append rounds to a FLOAT only if schema asks for it', () => {
+  const schema = { x: 'float' };
+  typesAfter(sc.parallelize([{ x: 0.5 }], 1), { schema });
+  const append = (x, options) =>
+    sc.parallelize([{ x }], 1).saveAsParquetFile(`out${saves}`, { mode: 'append', ...options });
+  assert.throws(() => append(16_777_217), { message: /16777217/, hint: /"float" in \{ schema \}/ });
+  append(-0);
+  append(16_777_217, { schema });
+  const values = lastSaved().map(row => row.x);
+  assert.deepEqual(values.sort(), [-0, 0.5, 16_777_216]);
+});
+
+test('a decimal drops the error of binary arithmetic, but no digit that it stores', () => {
+  const save = x => typesAfter(sc.parallelize([{ x }], 1), { schema: { x: 'decimal(18,2)' } });
+  save(0.1 + 0.2);
+  assert.deepEqual(lastSaved(), [{ x: 0.3 }]);
+  assert.throws(() => save(12_345_678_901_234.566), { code: 'UNWRITABLE_VALUE' });
 });

@@ -38,7 +38,7 @@ export function appendingParquet(
   table: ExistingTable,
   given: Schema,
   partitionBy: readonly string[],
-  formatFor: (schema: Schema) => OutputFormat<Schema>,
+  formatFor: (schema: Schema, inherited: readonly string[]) => OutputFormat<Schema>,
 ): Appending<Schema> {
   const existing = withoutFields(parquetColumnsOf(table), partitionBy);
   const inFiles = withoutFields(given, partitionBy);
@@ -46,7 +46,7 @@ export function appendingParquet(
   const typed = existing.fields.filter(([, type]) => type.kind !== 'null');
   const schema = struct(new Map([...typed, ...inFiles.fields]));
   return {
-    format: formatFor(schema),
+    format: formatFor(schema, fieldNamesOf(withoutFields(existing, fieldNamesOf(given)))),
     fit(found) {
       const added = fieldNamesOf(found).find(name => !fieldType(existing, name) && !fieldType(given, name));
       if (added !== undefined && existing.fields.length > 0)

@@ -89,7 +89,8 @@ export class Saving {
     const { partitionBy = [] } = checked;
     const given = parseSchema(checked.schema ?? {}, 'schema');
     const [codec, expected] = [pageCodecNamed(checked.compression), expectedTypesOf(this)];
-    const formatFor = (schema: Schema): ParquetOutputFormat => new ParquetOutputFormat(codec, schema, expected);
+    const formatFor = (schema: Schema, inherited?: readonly string[]): ParquetOutputFormat =>
+      new ParquetOutputFormat(codec, schema, expected, inherited);
     save(this, path, formatFor(withoutFields(given, partitionBy)), checked, table =>
       appendingParquet(table, given, partitionBy, formatFor),
     );

@@ -42,6 +42,8 @@ export class ParquetOutputFormat extends OutputFormat<Schema> {
     private readonly pageCodec: CompressionCodec,
     private readonly given: Schema,
     private readonly expected: ExpectedTypes,
+    /** The columns of `given` that come from the table of an append, and not from the option `schema`. */
+    private readonly inherited: readonly string[] = [],
   ) {
     super('.parquet', undefined);
   }
@@ -94,7 +96,7 @@ export class ParquetOutputFormat extends OutputFormat<Schema> {
     request: PartRequest<Schema>,
     readsDraft: boolean,
   ): ParquetSummary {
-    const state = { size: 0, readsDraft, decimalsAreText: this.expected.decimalsAreText };
+    const state = { size: 0, readsDraft, decimalsAreText: this.expected.decimalsAreText, inherited: this.inherited };
     const plan = { state, path: [], given: request.schema ?? this.given, expected: UNKNOWN };
     const rows = new StructBuilder(plan, name => expectedColumn(this.expected, name));
     const file = new ParquetFileWriter(sink, this.pageCodec);

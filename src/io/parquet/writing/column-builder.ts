@@ -103,7 +103,8 @@ export class ColumnBuilder {
     const { plan } = this;
     if (type.kind === 'struct') return new StructBuilder(plan, name => fieldType(plan.expected, name) ?? UNKNOWN);
     if (type.kind === 'list' || type.kind === 'map') return new ListBuilder(plan, type.kind);
-    return valuesOfType(type, plan.state, isGiven);
+    const isInheritedFloat = type.kind.startsWith('float') && plan.state.inherited?.includes(plan.path[0]);
+    return valuesOfType(type, plan.state, isGiven && !isInheritedFloat);
   }
 
   private typeOf(value: NonNullable<unknown>): DataType {

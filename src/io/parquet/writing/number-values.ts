@@ -174,7 +174,9 @@ export class DecimalValues extends NumberValues {
     if (typeof value !== 'number') return typeof value === 'bigint' && this.addExactly(value);
     if (this.addShort(value)) return true;
     // The 17th digit of 0.1 + 0.2 is an error of binary arithmetic, and not a digit that anyone wants to keep.
-    return this.addExactly(value) || (this.isGiven && this.addExactly(Number(value.toPrecision(15))));
+    // In a larger number, rounding to 15 digits would change digits that the column stores.
+    const mayRound = this.isGiven && Math.abs(value * this.factor) < 1e15;
+    return this.addExactly(value) || (mayRound && this.addExactly(Number(value.toPrecision(15))));
   }
 
   override addRun(column: Column, from: number, to: number): number {

@@ -58,6 +58,9 @@ export function misfitHint(value: unknown, type: DataType): string {
     if (isInteger(type) && !Number.isInteger(value)) {
       return `Round it, or give the column the type "number" in { schema }. ${NEW_TYPE_HINT}`;
     }
+    if (type.kind === 'float' && Number.isFinite(Math.fround(value))) {
+      return 'A FLOAT keeps only about 7 digits. To round to it, give the column the type "float" in { schema }, or use Math.fround().';
+    }
     if (type.kind === 'decimal' && Number(value.toFixed(type.scale)) !== value) {
       return `A save does not round decimals. Round the value with map(), as in Number(x.toFixed(${type.scale})).`;
     }

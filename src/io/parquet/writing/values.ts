@@ -12,6 +12,8 @@ export interface GroupState {
   readonly readsDraft: boolean;
   /** Set when the rows come from a reader that gives its decimals as text. */
   readonly decimalsAreText?: boolean;
+  /** The columns whose types an append takes from the table. The user has not agreed to round their floats. */
+  readonly inherited?: readonly string[];
 }
 
 export abstract class Values {
