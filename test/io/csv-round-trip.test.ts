@@ -65,7 +65,7 @@ test('a row whose fields are in another order is counted once', () => {
   assert.deepEqual(saved(rows, { escapeFormulas: false }).warnings, []);
 });
 
-test('the reader removes only a guard, with or without quotes, unless it is told not to', () => {
+test('the reader removes only a guard in quotes, as the writer adds it, unless it is told not to', () => {
   const path = newPath();
   writeFileSync(path, `a,b\n'=1,1\n"'+x",2\n'tis,3\n'-5,4\n"' @y ",5\n`);
   for (const sc of [plain, optimized]) {
@@ -76,8 +76,8 @@ test('the reader removes only a guard, with or without quotes, unless it is told
           .map(row => row.a)
           .collect(),
       );
-    assert.deepEqual(read({}).value, ['=1', '+x', "'tis", "'-5", ' @y ']);
-    assert.deepEqual(read({ trim: true }).value, ['=1', '+x', "'tis", "'-5", '@y']);
+    assert.deepEqual(read({}).value, ["'=1", '+x', "'tis", "'-5", ' @y ']);
+    assert.deepEqual(read({ trim: true }).value, ["'=1", '+x', "'tis", "'-5", '@y']);
     assert.deepEqual(read({ escapeFormulas: false }), { value: ["'=1", "'+x", "'tis", "'-5", "' @y "], warnings: [] });
   }
 });

@@ -33,9 +33,9 @@ export class Dialect {
 
   /**
    * The fields of a record, or undefined if a quote is open or misplaced. Those that are `unwanted` are left empty.
-   * It stops at the first field past `MAX_COLUMNS`.
+   * It stops at the first field past `MAX_COLUMNS`. The indexes of the quoted fields are added to `quoted`.
    */
-  split(record: string, unwanted?: readonly boolean[]): string[] | undefined {
+  split(record: string, unwanted?: readonly boolean[], quoted?: number[]): string[] | undefined {
     const { separator, hasQuotes } = this;
     const { length } = record;
     const fields: string[] = [];
@@ -45,6 +45,7 @@ export class Dialect {
         const close = this.closingQuote(record, start + 1);
         end = close < 0 ? -1 : this.endAfterQuote(record, close);
         if (end < 0) return undefined;
+        quoted?.push(fields.length);
         fields.push(isWanted ? this.unescape(record.slice(start + 1, close)) : '');
       } else {
         end = record.indexOf(separator, start);

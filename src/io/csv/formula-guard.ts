@@ -1,8 +1,8 @@
-// A spreadsheet runs a cell such as =1+1 as a formula. The writer guards such text by putting an apostrophe in front,
-// and the reader takes it off again. Text that already looks guarded gets one more, so all text reads back unchanged:
+// A spreadsheet runs a cell such as =1+1 as a formula. The writer guards such text with an apostrophe and quotes, and
+// the reader takes exactly that off again. Text that already looks guarded gets one more, so all reads back unchanged:
 //
-//     text     =1+1     '=1+1     'tis     -1,234.50
-//     cell     '=1+1    ''=1+1    'tis     -1,234.50
+//     text     =1+1       '=1+1       'tis     -5
+//     cell     "'=1+1"    "''=1+1"    'tis     -5
 import { plural } from '../../core/support/text.ts';
 import { plainSpelling } from './cells/numbers.ts';
 

@@ -56,6 +56,8 @@ export class CsvRows {
   unwanted: readonly boolean[] | undefined;
   readonly lines: ScannableLineReader;
   private line = '';
+  /** The whole text of the row last pulled, which may have several lines. */
+  private record = '';
   /** From `next` on, the lines that were read in search of a closing quote. None before `searched` has one. */
   private readonly ahead: Line[] = [];
   private next = 0;
@@ -75,6 +77,7 @@ export class CsvRows {
     const { dialect } = this.file;
     while (!this.isDone && this.nextLine() && this.ownsLineAt(this.offset)) {
       if (this.offset < this.firstOffset || this.isBlankRow()) continue;
+      this.record = this.line;
       const fields = dialect.split(this.line, this.unwanted) ?? this.joinLines();
       if (typeof fields === 'string') return fields;
       return fields.length > MAX_COLUMNS ? 'tooWide' : this.clean(fields);
@@ -142,12 +145,22 @@ export class CsvRows {
   private clean(fields: string[]): string[] {
     const { removesGuards, trims } = this.file.dialect;
     this.removedGuards = 0;
+    let quoted: Set<number> | undefined;
     for (let index = 0; removesGuards && index < fields.length; index++) {
       if (!isGuarded(fields[index])) continue;
+      quoted ??= new Set(this.quotedFields());
+      if (!quoted.has(index)) continue;
       fields[index] = fields[index].slice(1);
       this.removedGuards++;
     }
     return trims ? fields.map(field => field.trim()) : fields;
+  }
+
+  /** The writer always quotes a cell that it guards, so an apostrophe outside quotes is data. */
+  private quotedFields(): number[] {
+    const quoted: number[] = [];
+    this.file.dialect.split(this.record, this.unwanted, quoted);
+    return quoted;
   }
 
   private nextLine(): boolean {
@@ -169,7 +182,8 @@ export class CsvRows {
     if (typeof last !== 'number') return last;
 
     const rest = this.ahead.slice(this.next, last + 1);
-    const fields = dialect.split(this.line + rest.map(line => line.breakBefore + line.text).join('')) as string[];
+    this.record += rest.map(line => line.breakBefore + line.text).join('');
+    const fields = dialect.split(this.record) as string[];
     if (this.lookLikeRows(rest)) {
       // Two stray quotes have met. If even the number of fields is right, only the user can tell.
       if (!this.hasTableWidth(fields)) return 'misplaced';
