@@ -49,12 +49,15 @@ export interface Permissions {
   readonly mode: number;
   /** The access control list of a local file on Linux. With one, the mode's group bits are only an upper limit. */
   readonly acl?: Buffer | undefined;
+  /** The other extended attributes of a local file, such as its security label. */
+  readonly attributes?: ReadonlyMap<string, Buffer> | undefined;
 }
 
 /** Reads and changes the permissions of qualified paths. */
 export interface AccessControl {
   permissionsOf(path: string): Permissions;
   setMode(path: string, mode: number): void;
+  setAttribute?(path: string, name: string, value: Buffer): void;
   setAcl?(path: string, acl: Buffer | undefined): void;
   /** Returns false if this user may not do that. Only an administrator may give a file to another user. */
   setOwner(path: string, owner: Partial<Pick<Permissions, 'uid' | 'gid'>>): boolean;

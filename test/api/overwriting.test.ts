@@ -240,3 +240,22 @@ test('a full disk leaves the old trace whole, and a read-only disk is called tha
     '',
   ]);
 });
+
+test('an overwrite keeps extended attributes, and refuses parts whose security labels differ', t => {
+  const folder = folderWith({ a: 'old', 'out/part-00000': 'old', 'out/part-00001': 'old' });
+  const [file, out, first, second] = ['a', 'out', 'out/part-00000', 'out/part-00001'].map(name => join(folder, name));
+  const set = (name, value, paths) => paths.map(path => setAttributeSync(path, name, value));
+  try {
+    set('user.team', 'sales', [file, out, first, second]);
+    set('security.SMACK64', 'secret', [file, first]);
+  } catch {
+    return t.skip('needs extended attributes, and the right to set a label');
+  }
+  assert.throws(() => numbers.saveAsTextFile(out, OVERWRITE), /its parts differ in the label security\.SMACK64/);
+  set('security.SMACK64', 'secret', [second]);
+  numbers.saveAsTextFile(file, ONE_FILE);
+  numbers.saveAsTextFile(out, OVERWRITE);
+  for (const path of [file, out, first]) assert.equal(String(getAttributeSync(path, 'user.team')), 'sales');
+  for (const path of [file, first])
+    assert.deepEqual([textOf(path), String(getAttributeSync(path, 'security.SMACK64'))], ['0\n1\n', 'secret']);
+});

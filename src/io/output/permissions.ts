@@ -1,7 +1,8 @@
-// An overwrite puts new files in place of the old ones. They get the owner, group, mode and ACL of the old ones first,
-// so that nobody can read the new data who could not read the old.
+// An overwrite puts new files in place of the old ones. They first get the owner, group, mode, ACL and extended
+// attributes of the old ones, so that nobody can read the new data who could not read the old.
 
 import type { FileStatus } from '../../core/io/files.ts';
+import { UserError } from '../../core/support/errors.ts';
 import { log } from '../../core/support/log.ts';
 import type { AccessControl, FileSystem, Permissions } from '../file-system.ts';
 import { isHidden } from '../glob.ts';
@@ -26,8 +27,9 @@ const OWNER = 0o700;
 const GROUP = 0o070;
 const OTHERS = 0o007;
 
-export function permissionsOfFile({ uid, gid, mode, acl }: Permissions): OutputPermissions {
-  const file = { uid, gid, mode: mode & 0o777, acl };
+export function permissionsOfFile(old: Permissions): OutputPermissions {
+  const { mode } = old;
+  const file = { ...old, mode: mode & 0o777 };
   // Whoever could read the file may enter the folder.
   const folder = { ...file, mode: OWNER | file.mode | ((mode & 0o444) >> 2) };
   return { folder, keyFolders: folder, parts: file, singleFile: file };
@@ -49,19 +51,39 @@ export function permissionsOfOutput(job: OutputJob, fs: FileSystem, access: Acce
       }
     });
   const folders = entries.filter(({ path, isDirectory }) => isDirectory && isKeyFolder(path));
-  return permissionsOfFolder(
-    access.permissionsOf(job.target),
-    permissionsOf(entries.filter(isData)),
-    permissionsOf(folders),
+  const [files, inside] = [permissionsOf(entries.filter(isData)), permissionsOf(folders)];
+  if (job.overwrite) for (const all of [files, inside]) requireSameLabels(all, job.target);
+  return permissionsOfFolder(access.permissionsOf(job.target), files, inside);
+}
+
+/** A row may move to any part, and there is no telling which of two security labels is the stricter. */
+function requireSameLabels(all: readonly Permissions[], target: string): void {
+  const shared = sharedAttributes(all);
+  const names = all.flatMap(({ attributes = [] }) => Array.from(attributes, ([name]) => name));
+  const label = names.find(name => name.startsWith('security.') && !shared.has(name));
+  if (label === undefined) return;
+  throw new UserError(
+    'PATH_EXISTS',
+    `${displayPath(target)} is not overwritten: its parts differ in the label ${label}.`,
+    {
+      hint: 'Give them all the label that the new parts should have, or save to another path.',
+    },
   );
 }
 
+/** The extended attributes that have the same value in all. */
+function sharedAttributes(all: readonly Permissions[]): Map<string, Buffer> {
+  const first = [...(all[0]?.attributes ?? [])];
+  return new Map(first.filter(([name, value]) => all.every(({ attributes }) => attributes?.get(name)?.equals(value))));
+}
+
 function permissionsOfFolder(
-  { uid, gid, mode, acl }: Permissions,
+  old: Permissions,
   files: readonly Permissions[],
   inside: readonly Permissions[],
 ): OutputPermissions {
-  const folder = { uid, gid, mode: mode & 0o7777, acl };
+  const { mode } = old;
+  const folder = { ...old, mode: mode & 0o7777 };
   // A row may move to any part, so every part is as private as the most private one was.
   const limits = [...files, ...inside.map(entrantsOf)];
   const parts = files.length > 0 ? withAclOf(files, limits.reduce(strictest, files[0])) : undefined;
@@ -69,13 +91,14 @@ function permissionsOfFolder(
   const keyFolders = { ...shared, mode: OWNER | shared.mode | (mode & 0o7000) };
   // A single file has no folder to protect it.
   const singleFile = withAclOf([folder, ...files], strictest(parts ?? folder, entrantsOf(folder)));
-  return { folder, keyFolders, parts, singleFile };
+  return { folder, keyFolders, parts, singleFile: { ...singleFile, attributes: (parts ?? folder).attributes } };
 }
 
-/** Adds the ACL that all of `old` have. Different ACLs cannot be merged, so then only the owner keeps any rights. */
+/** Adds the ACL and attributes that all of `old` have. If their ACLs differ, only the owner keeps any rights. */
 function withAclOf(old: readonly Permissions[], merged: Permissions): Permissions {
   const areAlike = old.every(each => hasSameAcl(each, old[0]));
-  return areAlike ? { ...merged, acl: old[0].acl } : { ...merged, mode: merged.mode & OWNER, acl: undefined };
+  const rights = areAlike ? { acl: old[0].acl } : { mode: merged.mode & OWNER, acl: undefined };
+  return { ...merged, ...rights, attributes: sharedAttributes(old) };
 }
 
 function hasSameAcl(a: Permissions, b: Permissions): boolean {
@@ -88,7 +111,7 @@ function entrantsOf({ uid, gid, mode }: Permissions): Permissions {
 }
 
 export function isPublic({ singleFile }: OutputPermissions): boolean {
-  return (singleFile.mode & 0o044) === 0o044 && !singleFile.acl;
+  return (singleFile.mode & 0o044) === 0o044 && !singleFile.acl && !singleFile.attributes?.size;
 }
 
 /** Gives `output`, which is about to replace a job's target or be added to it, the permissions of the old output. */
@@ -114,6 +137,8 @@ export function inherit(
 function apply(path: string, old: Permissions, access: AccessControl): boolean {
   const { uid, gid, mode, acl } = old;
   const now = access.permissionsOf(path);
+  for (const [name, value] of old.attributes ?? [])
+    if (!now.attributes?.get(name)?.equals(value)) access.setAttribute?.(path, name, value);
   const hasGroup = now.gid === gid || access.setOwner(path, { gid });
   const wanted = hasGroup ? mode : forAnyGroup(mode);
   // Setting an ACL also changes the mode, so it comes first.
