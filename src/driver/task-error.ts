@@ -1,3 +1,4 @@
+import { inspect } from '../base/values.ts';
 import type { SourceLine } from '../core/io/record-reader.ts';
 import { type CallSite, formatCallSite } from '../core/rdd/call-site.ts';
 import { ancestorsFirst } from '../core/rdd/lineage.ts';
@@ -50,7 +51,25 @@ export function taskFailedError(failure: TaskFailure, task: TaskIdentity, job: J
   ];
   const headline = printableLines(error.code === undefined ? errors.taskFailed(error.name, thrown) : error.message);
   const cause = causeFromData(error);
-  return new UserError(error.code ?? 'TASK_FAILED', headline + describeFields(fields), { hint: error.hint, cause });
+  const failed = new UserError(error.code ?? 'TASK_FAILED', headline + describeFields(fields), {
+    hint: error.hint,
+    cause,
+  });
+  // Node prints an uncaught error with the fields of its cause, but calls no getter. The program still sees them all.
+  return holdsSecret(cause) ? Object.defineProperty(failed, 'cause', { get: () => cause }) : failed;
+}
+
+function holdsSecret(cause: unknown): boolean {
+  try {
+    // An uncaught error is printed without custom inspectors, and `console.error` uses them.
+    const texts = [false, true].map(customInspect =>
+      inspect(cause, { customInspect, depth: 8, breakLength: Infinity }),
+    );
+    return texts.some(text => redact(text) !== text);
+  } catch {
+    // The user's own inspector has thrown, which must not hide the task's error.
+    return true;
+  }
 }
 
 /** A map stage runs the function of the call that made its shuffle, such as `reduceByKey`; the last, the action's. */

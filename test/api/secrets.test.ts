@@ -35,8 +35,10 @@ test('each form of secret in a URL is hidden, and the rest stays', () => {
     const spell = secret => form.replace(/(?<=[:=/]|%3D)_/, secret);
     assert.equal(redact(spell('hunter2')), spell('*****'));
   }
+  assert.equal(redact('at https://ada:open sesame 2@a.test/x now'), 'at https://ada:*****@a.test/x now');
   const harmless = ['http://a.test:80?to=a@b.test', 'http://[::1]:80/@ada', 'abfs://box@a.test/x', 'a.test/?sort=key'];
   harmless.push('https://a.test/?max_tokens=5&tokenizer=bpe', 'http://a.test|7|ada@b.test', 'http://a.test;ada@b.test');
+  harmless.push('http://a.test: ask ada@b.test', 'hdfs://head:8020 refused ada@REALM');
   for (const url of harmless) assert.equal(redact(url), url);
 });
 
@@ -61,6 +63,26 @@ test('errors and warnings hide the secrets of elements, input lines and messages
     }
     assertHidden(withWarnings(() => log.warn('Test', url)).warnings.join());
   }
+});
+
+test('the cause of an error keeps its fields, and is printed only if they hold no secret', () => {
+  const errorWith = url => {
+    try {
+      sc.range(1).foreach(() => {
+        throw Object.assign(new Error('HTTP 500'), { request: { url } });
+      });
+    } catch (error) {
+      return error;
+    }
+  };
+  // These are the options with which Node prints an uncaught error.
+  const printed = error => inspect(error, { depth: 5, customInspect: false });
+  for (const url of [...URLS, new URL(URLS[1])]) {
+    const error = errorWith(url);
+    assert.equal(String(error.cause.request.url), String(url));
+    assert.doesNotMatch(printed(error) + inspect(error, { depth: null }), /hunt/);
+  }
+  assert.match(printed(errorWith('https://a.test/public')), /url: 'https:\/\/a\.test\/public'/);
 });
 
 test('traces, saved pages and plans hide secrets, and the results keep them', () => {

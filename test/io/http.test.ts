@@ -66,8 +66,11 @@ test('a failure names the URL and the cause', () => {
 
 test('no view shows the password or the signature of a URL', () => {
   const program = `
-    const rdd = sc.textFile("${url.replace('//', '//me:hunter2@')}/sound/a.txt?X-Amz-Signature=hunter2");
+    const url = "${url.replace('//', '//me:hunter2 hunter2@')}/sound/a.txt?X-Amz-Signature=hunter2";
+    const rdd = sc.textFile(url);
     console.log(rdd.toDebugString(), rdd.splits(), rdd.explain(), rdd.why(line => line === "line 7"));
+    for (const { partitions } of [rdd, rdd.union(rdd), sc.wholeTextFiles(url)])
+      console.log(util.inspect(partitions, { depth: null }), JSON.stringify(partitions));
     const trace = rdd.trace();
     trace.save("trace.json");
     trace.save("trace.html");

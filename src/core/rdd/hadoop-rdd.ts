@@ -8,6 +8,7 @@ import { Configuration } from '../support/configuration.ts';
 import { END, type End, type Origins } from '../support/iterators.ts';
 import { log } from '../support/log.ts';
 import { travelsByName } from '../support/registry.ts';
+import { PrintsRedacted, redact } from '../support/secrets.ts';
 import { ReaderOrigin } from '../task/input-origin.ts';
 import { InterruptibleIterator } from '../task/interruptible-iterator.ts';
 import { NextIterator } from '../task/next-iterator.ts';
@@ -92,7 +93,12 @@ export class HadoopRDD<K, V> extends RDD<[K, V]> implements FileInput {
   }
 
   protected override getPartitions(): readonly HadoopPartition<unknown>[] {
-    return this.plan.splits.map((inputSplit, index) => ({ index, inputSplit }));
+    return this.plan.splits.map((inputSplit, index) => {
+      const hasSecret = ('files' in inputSplit ? inputSplit.files : [inputSplit]).some(
+        ({ path }) => redact(path) !== path,
+      );
+      return Object.assign(hasSecret ? new PrintsRedacted() : {}, { index, inputSplit });
+    });
   }
 
   protected override getPreferredLocations({ inputSplit }: HadoopPartition<unknown>): readonly string[] {

@@ -1,5 +1,6 @@
 // Hides passwords and tokens in the text that tsshell writes about a job: errors, logs, traces and plans.
 // Elements themselves are never changed.
+import { travelsByName } from './registry.ts';
 
 const REDACTED = '*****';
 /** A longer password is not recognised. */
@@ -18,6 +19,8 @@ const PASSWORD = new RegExp(
   String.raw`(://[^\s/:@[]*:)(?!\d{1,5}[/,?#'"])(?:(?!://)\S){0,${MAX_PASSWORD_LENGTH}}@`,
   'g',
 );
+/** One with spaces must be told from prose, so it is short, has no quotes, and begins with neither a space nor a port. */
+const SPACED_PASSWORD = /(:\/\/[^\s/:@[]*:)(?! |\d{1,5}\b|\*{5})(?:(?!:\/\/)[^\n\r\t'"@]){1,128}@(?=[\w[])/g;
 /** Web services take a token in place of the user name. In other schemes, such as `abfs`, that part is no secret. */
 const TOKEN_AS_USER = /(https?:\/\/)(?:[^\s/:@?#'",;|<>]+|[^\s/:@?#'",;|<>]{20,}:\*{5})@/gi;
 /** A parameter of a query or a fragment, or one after a semicolon, as JDBC has them. */
@@ -33,7 +36,10 @@ const ESCAPED_PARAMETER = /(%3F|%26|%23)([\w.-]+)%3D(?:(?!%26)[^\s&"',])+/gi;
 export function redact(text: string): string {
   const hasUser = text.includes('://') && text.includes('@');
   const withoutUser = hasUser
-    ? text.replace(PASSWORD, `$1${REDACTED}@`).replace(TOKEN_AS_USER, `$1${REDACTED}@`)
+    ? text
+        .replace(PASSWORD, `$1${REDACTED}@`)
+        .replace(SPACED_PASSWORD, `$1${REDACTED}@`)
+        .replace(TOKEN_AS_USER, `$1${REDACTED}@`)
     : text;
   if (!text.includes('=')) return withoutUser;
   return redactParameters(withoutUser.replace(LONG_CODE, `$1${REDACTED}`)).replace(
@@ -70,6 +76,19 @@ function redactParameters(text: string): string {
 export function lengthToRedact(length: number): number {
   return Math.max(0, length) + MAX_PASSWORD_LENGTH + 1;
 }
+
+/** Plain data that prints without its secrets, with `console.log` and as JSON. Its fields stay as they are. */
+export class PrintsRedacted {
+  toJSON(): unknown {
+    return JSON.parse(JSON.stringify({ ...this }, (_, value) => (typeof value === 'string' ? redact(value) : value)));
+  }
+
+  [Symbol.for('nodejs.util.inspect.custom')](): unknown {
+    return this.toJSON();
+  }
+}
+
+travelsByName('PrintsRedacted', PrintsRedacted);
 
 /** A setting's value as it may be shown. */
 export function redactSetting(key: string, value: string): string {
