@@ -70,7 +70,10 @@ const ascii = readFileSync('dist/tsshell.cjs', 'utf8').replace(/[\u0080-\uffff]/
 // every start. Under `require`, where `this` is not the global object, the function is called at once.
 const parameters = 'module, require, __filename';
 const wrapper = `(define => (this === globalThis ? define : define(${parameters})))((function (${parameters}) {`;
-const code = wrapper + ascii.replace(/^(?=\/\/# sourceMappingURL=tsshell)/m, '}));\n');
+// `URL` is a common name for an address, and a declaration at the prompt replaces the global.
+const ownGlobals = 'const { URL } = globalThis;';
+const code =
+  wrapper + ascii.replace('"use strict";', `$&${ownGlobals}`).replace(/^(?=\/\/# sourceMappingURL=tsshell)/m, '}));\n');
 writeFileSync('dist/tsshell.cjs', code);
 const hash = createHash('sha256').update(code).digest('hex').slice(0, 12);
 await build({ ...common, entryPoints: ['src/boot.ts'], define: { ...common.define, BUNDLE_HASH: `"${hash}"` } });

@@ -1,13 +1,22 @@
+import { UserError } from '../core/support/errors.ts';
 import { interruptibly } from '../driver/interrupts.ts';
+import { errors } from '../i18n/messages/errors.ts';
 import { compile, DECLARE, type Entry, IMPORT_META, MAKE_CONSTANT } from './compile.ts';
 import { abandonDeclarations, beginDeclaration, constants, defineGlobal, makeConstant } from './constants.ts';
 import { isInterruption } from './errors.ts';
+import type { Imports } from './imports.ts';
 import { watchEffects } from './lost-effects.ts';
 import { directoryOfImports, importedGlobals } from './reload.ts';
 import { metaOf, runScript } from './scripts.ts';
 
 /** What stands in call sites and stacks for code that was typed, as in spark-shell. */
 export const CONSOLE = '<console>';
+
+/** The shell, the engine and their libraries share the global scope with what is typed, and cannot work without these. */
+const NEEDED = new Set(
+  `process globalThis Buffer Object Function Array String Number BigInt Boolean Symbol Date RegExp Map Set WeakMap WeakSet
+  Promise Math JSON Reflect Proxy Error TypeError Uint8Array`.split(/\s+/),
+);
 
 type Statements = AsyncGenerator<void, [unknown] | undefined>;
 
@@ -23,6 +32,7 @@ export async function evaluate(code: string, filename = CONSOLE, signal?: AbortS
   // A file that `-i` or `.load` runs has no scope of its own, so its `import.meta` is written into it.
   const importMeta = filename === CONSOLE ? IMPORT_META : `Object(${JSON.stringify(metaOf(filename))})`;
   const { js, isAsync, names, hasValue, imports, effects } = compile(code, filename, importMeta, importedGlobals);
+  refuseNeededNames(names, imports);
   watchEffects(effects, filename, directoryOfImports());
   Object.defineProperties(globalThis, {
     [DECLARE]: { value: beginDeclaration },
@@ -38,6 +48,13 @@ export async function evaluate(code: string, filename = CONSOLE, signal?: AbortS
   for (const name of names) importedGlobals.delete(name);
   for (const [name, imported] of imports) importedGlobals.set(name, imported);
   return { value: hasValue ? value : undefined, names };
+}
+
+/** Importing one from Node, as in `import process from "node:process"`, leaves it as it is. */
+function refuseNeededNames(names: readonly string[], imports: Imports): void {
+  const isFromNode = (name: string): boolean => /^(node:)?(process|buffer)$/.test(imports.get(name)?.specifier ?? '');
+  const name = names.find(each => NEEDED.has(each) && !isFromNode(each));
+  if (name) throw new UserError('NEEDED_NAME', errors.neededName(name), { hint: errors.otherName });
 }
 
 /** Only the error of a cancelled job gets through to code that was given up, so that its `finally` runs. */

@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { parseTypeScript } from '../../src/shell/parse.ts';
 import { textWidth } from '../../src/terminal/table.ts';
+import { tsshell } from '../support/command.ts';
 import { Terminal, TSSHELL } from '../support/terminal.ts';
 
 test('full-width punctuation in code gets a hint about the input method, and in a string none', () => {
@@ -41,4 +42,20 @@ test('the caret of a syntax error is under the mistake, with or without types be
       ({ message }) => message.endsWith(`\n  ${code}\n  ${' '.repeat(code.indexOf(mistake))}^`),
     );
   }
+});
+
+test('a name that the shell needs is refused, and the session goes on', () => {
+  const input = `const kept = 7
+const process = n => n + 1
+function process() {}
+class Map {}
+import process from 'node:process'
+const { Buffer } = require('buffer')
+const URL = 'package.json'
+import { join } from 'node:path'
+sc.textFile(join('.', URL)).map(() => [kept, URL, typeof process.pid].join()).first()
+`;
+  const { stdout, stderr } = tsshell(['--backend', 'inline'], { input });
+  assert.deepEqual(stderr.match(/\w+(?=" is a built-in that tsshell needs)/g), ['process', 'process', 'Map']);
+  assert.match(stdout, /7,package\.json,number/);
 });

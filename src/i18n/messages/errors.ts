@@ -62,6 +62,8 @@ const en = () => ({
   holdLess:
     'Raise --executor-memory, or keep less in memory: use more partitions, replace groupByKey with reduceByKey, and do not put a whole partition into an array.',
 
+  neededName: (name: string) => `"${name}" is a built-in that tsshell needs, so you cannot declare it here.`,
+  otherName: 'Choose another name.',
   noSuchCommand: (word: string) => `There is no command .${word}.`,
   didYouMean: (names: string) => `Did you mean ${names}?`,
   seeHelp: '.help lists the commands.',
@@ -124,6 +126,8 @@ export const errors = messages(en, () => ({
   holdLess:
     '请调大 --executor-memory，或者少占一些内存：多分几个区，用 reduceByKey 代替 groupByKey，不要把整个分区放进数组。',
 
+  neededName: name => `“${name}”是 tsshell 要用到的内置名称，不能在这里声明。`,
+  otherName: '请换一个名称。',
   noSuchCommand: word => `没有 .${word} 这个命令。`,
   didYouMean: names => `你要找的是不是 ${names}？`,
   seeHelp: '用 .help 可以列出全部命令。',
