@@ -26,10 +26,11 @@ interface Boundary {
 }
 
 /** A picture of each cut, with the line that lies across it. */
-export function boundaryView({ splits, encoding }: InputReport, nameOf: (path: string) => string): string {
+export function boundaryView({ files, splits, encoding }: InputReport, nameOf: (path: string) => string): string {
+  const sizes = new Map(files.map(({ path, size }) => [path, size]));
   const pictures = abridge(
     findBoundaries(splits),
-    boundary => picture(boundary, nameOf(boundary.split.path), encodingNamed(encoding)),
+    boundary => picture(boundary, nameOf(boundary.split.path), encodingNamed(encoding), sizes.get(boundary.split.path)),
     INPUT.moreCuts,
   );
   return sections(pictures.length > 0 && paragraph(INPUT.lineRule), ...pictures);
@@ -50,12 +51,13 @@ function findBoundaries(splits: readonly SplitReport[]): Boundary[] {
   return boundaries;
 }
 
-function picture(boundary: Boundary, name: string, encoding: Encoding): string {
+function picture(boundary: Boundary, name: string, encoding: Encoding, fileSize: number | undefined): string {
   const { split, line, owner, next } = boundary;
   const half = Math.floor(viewWidth() / 2) - 2;
   const [head, tail] = cutLine(boundary, encoding);
   const before = keepEnd(printable(head), half);
-  const after = truncateText(`${printable(tail)}⏎`, half);
+  const endsFile = line.offset + encoding.encode(line.text).length === fileSize;
+  const after = truncateText(`${printable(tail)}${endsFile ? '' : '⏎'}`, half);
   const rest = next && textWidth(after) < half - 3 ? truncateText(printable(next.text), half - textWidth(after)) : '';
   const margin = ' '.repeat(half - textWidth(before));
   const span = textWidth(before) + 1 + textWidth(after);
@@ -64,7 +66,7 @@ function picture(boundary: Boundary, name: string, encoding: Encoding): string {
     paragraph(INPUT.cutAt(split.start, name)),
     `${' '.repeat(Math.max(half - textWidth(left), 0))}${left}┃ ${INPUT.partition(split.partition)}`,
     `${margin}${before}┃${after}${rest}`,
-    `${margin}╰${'─'.repeat(span - 2)}╯`,
+    `${margin}╰${'─'.repeat(Math.max(span - 2, 0))}╯`,
     paragraph(INPUT.lineOwner(line.line, line.offset === split.start, owner), '  '),
   );
 }

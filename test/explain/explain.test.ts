@@ -158,6 +158,12 @@ test('colours change nothing else in the source', () => {
   }
 });
 
+test('the picture of a cut shows a line break only where the file has one', () => {
+  const pictureOf = text => sc.textFile(fileWith(text), 2).explain({ lines: true }).toString();
+  assert.match(pictureOf('abcdef\n'), /abc┃def⏎/);
+  assert.match(pictureOf('abcdef'), /abc┃def\n/);
+});
+
 test('the picture of a cut counts bytes in the encoding of the file', () => {
   const cutIn = (text, encoding) => {
     const path = fileWith(encodingNamed(encoding).encode(text));
