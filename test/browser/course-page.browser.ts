@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
-import { mkdirSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { copyFileSync, mkdirSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { after, describe, test } from 'node:test';
@@ -358,6 +358,34 @@ describe("a teacher's course as a page", () => {
     await goTo(two, '#fruit/2');
     assert.deepEqual(await run(two), ["'fig'"]);
     assert.match(await codeIn(await open(t, ours, '#playground', one.context())), /poem/);
+  });
+
+  test('keeps apart two courses with the same file names, and follows one that is moved or retitled', async t => {
+    const titled = title =>
+      exportCourse(
+        join(
+          folderWith({
+            'fruit-101/1-fruit.md': FIRST_LESSON.replace(/^# .*/, `# ${title}`),
+            'fruit-101/pictures/a dot.svg': '<svg/>',
+          }),
+          'fruit-101',
+        ),
+      );
+    const [first, other, moved] = await Promise.all(['Figs', 'Plums', 'Figs'].map(titled));
+    const page = await open(t, first, '#playground');
+    const codeAt = async course => codeIn(await open(t, course, '#playground', page.context()));
+    await write(page, '"mine"');
+    assert.notEqual(await codeAt(other), '"mine"');
+    assert.equal(await codeAt(moved), '"mine"');
+    copyFileSync(other.file, first.file);
+    assert.equal(await codeAt(first), '"mine"');
+  });
+
+  test('checks and keeps an answer that is typed at the prompt', async t => {
+    const page = await open(t, teachers, '#fruit/3');
+    await enter(page, 'const answer = rdd => 2 * rdd.sum()');
+    await page.click('#hand-in');
+    assert.deepEqual(await texts(page, '.state'), ['✓ Passed']);
   });
 
   test('opens what format 1 stored', async t => {

@@ -9,7 +9,7 @@ import { Sessions } from './session/sessions.ts';
 
 async function start(): Promise<void> {
   const course: PageCourse = await stored('course').json();
-  const [progress, sessions] = [new Progress(course.id), new Sessions(course)];
+  const [progress, sessions] = [new Progress(course), new Sessions(course)];
   render(<App {...{ course, progress, sessions }} />, document.getElementById('page') as HTMLElement);
 }
 

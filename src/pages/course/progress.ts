@@ -1,5 +1,6 @@
 // What the learner has done, kept in the browser's local storage. Each fact is an item of its own, so two tabs
 // never overwrite each other's work, unless both edit the same piece of code.
+import type { PageCourse } from '../../course-page/page-course.ts';
 import { changed } from './changes.ts';
 
 const FORMAT = 1;
@@ -16,8 +17,8 @@ export class Progress {
   /** What the browser refused to store, because its storage is full or turned off. It lasts until the tab is closed. */
   private readonly unsaved = new Map<Item, string | undefined>();
 
-  constructor(courseId: string) {
-    this.prefix = `tsshell-course/${FORMAT}/${courseId}/`;
+  constructor(course: PageCourse) {
+    this.prefix = prefixOf(course);
     addEventListener('storage', changed);
   }
 
@@ -43,5 +44,27 @@ export class Progress {
       this.unsaved.set(item, value);
     }
     changed();
+  }
+}
+
+/**
+ * Two courses may have the same id, since names such as `course` and `intro` are common, so their titles tell them
+ * apart. A page goes by the titles that it first had at its address, so that a teacher can still change them.
+ */
+function prefixOf({ id, title, lessons }: PageCourse): string {
+  const prefix = `tsshell-course/${FORMAT}/${id}/`;
+  if (title === undefined) return prefix;
+  const titles = firstValue(`${prefix}titles-at/${location.pathname}`, JSON.stringify([title, lessons.en[0].title]));
+  return titles === firstValue(`${prefix}titles`, titles) ? prefix : `${prefix}${titles}/`;
+}
+
+/** What is stored under `key`. If nothing is, this stores `value`. */
+function firstValue(key: string, value: string): string {
+  try {
+    const stored = localStorage.getItem(key);
+    if (stored === null) localStorage.setItem(key, value);
+    return stored ?? value;
+  } catch {
+    return value;
   }
 }

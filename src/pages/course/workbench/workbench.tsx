@@ -15,6 +15,7 @@ import { PromptLine } from './prompt-line.tsx';
 
 /** The width of the output. Our source, which `.source` shows, has lines of up to 120 characters. */
 const COLUMNS = { least: 40, most: 128 };
+const DECLARES_ANSWER = /(^|;)\s*((const|let|var|class|(async\s+)?function)[\s*]+answer\b|answer\s*=(?![=>]))/m;
 
 export interface Controls {
   run(): void;
@@ -52,10 +53,14 @@ export function Workbench(props: Props): VNode {
     const worked = await submit({ code });
     progress.set(`ran/${key}`, worked ? code : (progress.get(`ran/${key}`) ?? example.code));
   };
+  const toCheck = exercise && { exercise, onSolved: (answer: string) => progress.set(`solved/${exercise.id}`, answer) };
+  /** As in the terminal, an answer is checked as soon as it is declared. */
+  const runTyped = (code: string): Promise<boolean> =>
+    submit({ code, isFromPrompt: true, ...(DECLARES_ANSWER.test(code) ? toCheck : undefined) });
   const run = (): boolean => {
     if (isRunning()) return true;
     const code = currentCode();
-    if (exercise) submit({ code, exercise, onSolved: answer => progress.set(`solved/${exercise.id}`, answer) });
+    if (toCheck) submit({ code, ...toCheck });
     else runExample(code);
     return true;
   };
@@ -133,7 +138,7 @@ export function Workbench(props: Props): VNode {
           {isRunning() && <p class="note waiting">{session.isReplaying ? COURSE.replaying : COURSE.running}</p>}
           {!isRunning() && output.length === 0 && <p class="note">{exercise ? COURSE.noChecks : COURSE.noOutput}</p>}
         </div>
-        <PromptLine onEnter={typed => submit({ code: typed, isFromPrompt: true })} />
+        <PromptLine onEnter={runTyped} />
       </section>
     </>
   );
