@@ -6,7 +6,7 @@ import { displayPath, parsePath, pathName, qualify } from '../io/path.ts';
 
 const files = new LocalFileSystem();
 
-const qualified = (path: string): string => qualify(path, new Configuration());
+export const qualified = (path: string): string => qualify(path, new Configuration());
 
 /** Writes a file, in place of any that has its name, and makes the folders above it. */
 export function writeFile(path: string, content: string | Uint8Array, times = 1): void {
@@ -35,4 +35,20 @@ export function listFiles(folder = '.'): string[] {
 
 export function fullPath(path: string): string {
   return parsePath(qualified(path)).pathname;
+}
+
+/** Returns a function that removes the folders which saves have made in `folder` since this call. */
+export function noteSaves(folder: string): () => void {
+  const before = new Set(savesIn(folder));
+  return () => {
+    for (const save of savesIn(folder)) if (!before.has(save)) files.delete(save);
+  };
+}
+
+function savesIn(folder: string): string[] {
+  const entries = files.list(folder);
+  if (entries.some(({ path }) => pathName(path) === '_SUCCESS')) return [folder];
+  return entries
+    .filter(({ path, isDirectory }) => isDirectory && !/^(\.|node_modules$)/.test(pathName(path)))
+    .flatMap(({ path }) => savesIn(path));
 }

@@ -6,6 +6,7 @@ import { isBeingDeclared } from '../../shell/constants.ts';
 import { describeError, isInterruption } from '../../shell/errors.ts';
 import type { Outcome } from '../../shell/prompt/prompt.ts';
 import { statementsOf } from '../../shell/prompt/syntax.ts';
+import { noteSaves, qualified } from '../files.ts';
 import type { Check, Exercise } from '../lessons/lesson.ts';
 import { type Costs, MEASURES, Tally } from './limits.ts';
 import { recordTrials, runTrial, type Trial } from './record.ts';
@@ -41,6 +42,8 @@ export class Checker {
   private readonly tally = new Tally(() => this.isCounting || this.isDeclaringAnswer());
   private isCounting = false;
   private previousAnswer: unknown;
+  /** The lessons' temporary folder. The learner may move to another, in which nothing must be removed. */
+  private readonly folder = qualified('.');
 
   constructor(private readonly sc: SparkContext) {
     sc.jobs.bus.add(this.tally);
@@ -56,6 +59,8 @@ export class Checker {
     const { checks } = exercise;
     if (typeof currentAnswer() === 'function') this.tally.restart();
     const scope = new Scope();
+    // A save refuses to replace a folder, so what these checks save would fail the learner's next try.
+    const removeSaves = noteSaves(this.folder);
     try {
       for (const [index, check] of checks.entries()) {
         const fault = check.kind === 'generated' ? faultOnTrials(exercise, check) : this.faultOf(check, scope);
@@ -64,6 +69,7 @@ export class Checker {
       }
     } finally {
       scope.close();
+      removeSaves();
     }
   }
 
