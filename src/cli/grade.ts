@@ -15,6 +15,7 @@ import {
   type Row,
 } from '../tour/grading/gradebook.ts';
 import { filesIn, isFolder, isSourceFile, readSubmission, type Submission } from '../tour/grading/submissions.ts';
+import { titlesOf } from '../tour/hand-in.ts';
 import type { Course } from '../tour/lessons/course.ts';
 import { type Exercise, exercisesOf, type NumberedExercise, numberedExercises } from '../tour/lessons/lesson.ts';
 import { commandNamed, contextOptions, type EngineFlags, localeLanguage, WRONG_USAGE } from './options.ts';
@@ -75,9 +76,10 @@ async function gradeAll(wanted: string, paths: readonly string[], flags: GradeFl
   if (!isGradebook) return gradePrograms(grader, submissions, columns[0].exercise, flags);
 
   const known = new Set(course.lessons.flatMap(exercisesOf).map(({ id }) => id));
+  const titles = titlesOf(course.lessons, !course.source);
   const rows: Row[] = [];
   for (const submission of submissions) {
-    const row = await gradeSubmission(grader, submission, columns, notesOn(submission, submissions, known));
+    const row = await gradeSubmission(grader, submission, columns, notesOn(submission, submissions, known, titles));
     if (!flags.json && !flags.csv) print(describeRow(row));
     rows.push(row);
   }

@@ -43,6 +43,7 @@ export class Guide {
   constructor(
     private readonly presenter: Presenter,
     private readonly progress: Progress,
+    private readonly isTour: boolean,
   ) {
     this.stops = presenter.lessons.flatMap(lesson => lesson.steps.map(step => ({ lesson, step })));
   }
@@ -114,7 +115,7 @@ export class Guide {
         usage: 'NAME',
         help: words.help.handIn,
         run: (name, { saveFolder = '' }) =>
-          presenter.print(renderPlain(saveHandIn(name, saveFolder, lessons, progress))),
+          presenter.print(renderPlain(saveHandIn(name, saveFolder, lessons, progress, this.isTour))),
       },
       solution: {
         help: words.help.solution,

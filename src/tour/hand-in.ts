@@ -3,6 +3,7 @@
 //
 //   //// tsshell answers, format 1
 //   //// student: student-1
+//   //// lesson: counting / Counting readers
 //
 //   //// exercise: counting
 //   const answer = …
@@ -12,9 +13,12 @@
 // A line of code that starts with four slashes is written with a backslash before it.
 import { UserError } from '../core/support/errors.ts';
 import { tourWords as words } from '../i18n/messages/tour.ts';
+import type { Lesson } from './lessons/lesson.ts';
 
 export interface HandIn {
   readonly student: string;
+  /** The title of each lesson, by its name. It tells apart two courses that have a lesson of the same name. */
+  readonly titles?: ReadonlyMap<string, string>;
   /** By the exercise's id, all the code that the answer needs. */
   readonly answers: ReadonlyMap<string, string>;
 }
@@ -23,14 +27,28 @@ export const MAX_HAND_IN_BYTES = 10 * 2 ** 20;
 const VERSION = '1';
 const HEADER = /^[ \t]*\/{4} tsshell answers, format (\S+)/m;
 const EXERCISE = /^[ \t]*\/{4} exercise:(.*)$/gm;
+const LESSON = /^[ \t]*\/{4} lesson: ([^/\n]*) \/(.*)$/gm;
 const END = /^[ \t]*\/{4} end\b/m;
 
-export function formatHandIn({ student, answers }: HandIn): string {
+/** The tour's own titles depend on the language, so each of its lessons is called `tour`. */
+export function titlesOf(lessons: readonly Lesson[], isTour: boolean): Map<string, string> {
+  return new Map(lessons.map(({ name, title }) => [name, isTour ? 'tour' : title.replace(/\s+/g, ' ').trim()]));
+}
+
+/** The titles in the file of those lessons that have the name of one of ours, and another title. */
+export function foreignTitles({ titles = new Map() }: HandIn, ours: ReadonlyMap<string, string>): string[] {
+  return [...titles].filter(([name, title]) => (ours.get(name) ?? title) !== title).map(([, title]) => title);
+}
+
+export function formatHandIn({ student, titles = new Map(), answers }: HandIn): string {
   const sections = [...answers].map(
     ([id, code]) => `//// exercise: ${id}\n${code.trim().replace(/^(?=\\*[ \t]*\/{4})/gm, '\\')}\n`,
   );
   const name = student.replace(/\s+/g, ' ').trim();
-  return [`//// tsshell answers, format ${VERSION}\n//// student: ${name}\n`, ...sections, '//// end\n'].join('\n');
+  const lessons = [...titles].map(([lesson, title]) => `//// lesson: ${lesson} / ${title}\n`).join('');
+  return [`//// tsshell answers, format ${VERSION}\n//// student: ${name}\n${lessons}`, ...sections, '//// end\n'].join(
+    '\n',
+  );
 }
 
 export function isHandIn(bytes: Uint8Array): boolean {
@@ -50,7 +68,8 @@ export function parseHandIn(bytes: Uint8Array): HandIn {
   for (let at = 0; at < sections.length; at += 2) {
     answers.set(sections[at].trim().normalize(), sections[at + 1].replace(/^\\(?=\\*[ \t]*\/{4})/gm, '').trim());
   }
-  return { student: /^[ \t]*\/{4} student:(.*)$/m.exec(head)?.[1].trim() ?? '', answers };
+  const titles = new Map([...head.matchAll(LESSON)].map(([, name, title]) => [name.normalize(), title.trim()]));
+  return { student: /^[ \t]*\/{4} student:(.*)$/m.exec(head)?.[1].trim() ?? '', titles, answers };
 }
 
 /** What has happened to a file of answers that can still be read. Its marks may be too low, or its name wrong. */
@@ -68,9 +87,9 @@ export function damageIn(bytes: Uint8Array): string[] {
 }
 
 /** It ends in `.txt` because mail programs refuse attachments that look like programs. */
-export function handInFileName(student: string): string {
+export function handInFileName(student: string, copy = 1): string {
   const name = student.match(/[\p{L}\p{M}\p{N}]+/gu) ?? [];
-  return `${[...['answers', ...name].join('-')].slice(0, 60).join('')}.txt`;
+  return `${[...['answers', ...name].join('-')].slice(0, 60).join('')}${copy > 1 ? `.${copy}` : ''}.txt`;
 }
 
 /** Editors and mail programs add a byte-order mark, change the line ends and spaces, or save as UTF-16. */

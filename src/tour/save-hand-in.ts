@@ -5,12 +5,26 @@ import { printable } from '../core/support/text.ts';
 import { tourWords as words } from '../i18n/messages/tour.ts';
 import { attempt } from '../io/file-errors.ts';
 import { replaceFile } from '../io/output/replace-file.ts';
-import { formatHandIn, handInFileName, isHandIn, parseHandIn } from './hand-in.ts';
+import {
+  foreignTitles,
+  formatHandIn,
+  type HandIn,
+  handInFileName,
+  isHandIn,
+  parseHandIn,
+  titlesOf,
+} from './hand-in.ts';
 import { type Lesson, numberedExercises } from './lessons/lesson.ts';
 import type { Progress } from './progress.ts';
 
 /** `.handin NAME` writes the learner's answers into `folder`. Returns what to tell them, as plain text. */
-export function saveHandIn(name: string, folder: string, lessons: readonly Lesson[], progress: Progress): string {
+export function saveHandIn(
+  name: string,
+  folder: string,
+  lessons: readonly Lesson[],
+  progress: Progress,
+  isTour: boolean,
+): string {
   const student = name
     .replace(/^(["'])(.*)\1$/, '$2')
     .replace(/\s+/g, ' ')
@@ -18,10 +32,11 @@ export function saveHandIn(name: string, folder: string, lessons: readonly Lesso
   if (student === '') return words.handIn.needsName;
   // This also reads the answers of any other tour that is open.
   progress.save();
-  const file = resolve(folder, handInFileName(student));
-  const earlier = earlierAnswers(file, student);
+  const ours = titlesOf(lessons, isTour);
+  const [file, earlier] = chooseFile(folder, student, ours);
+  const titles = new Map([...(earlier?.titles ?? []), ...ours]);
   const exercises = lessons.flatMap(numberedExercises);
-  const answers = new Map(earlier);
+  const answers = new Map(earlier?.answers);
   for (const { exercise } of exercises) {
     const kept = progress.answers.get(exercise.id);
     if (kept) answers.set(exercise.id, kept.code);
@@ -32,7 +47,7 @@ export function saveHandIn(name: string, folder: string, lessons: readonly Lesso
   const failing = numbersWhere(id => progress.answers.get(id)?.passed === false);
   const notKept = numbersWhere(id => progress.solved.has(id) && !answers.has(id));
   const hasAnswers = missing.length < exercises.length;
-  if (hasAnswers) replaceFile(file, formatHandIn({ student, answers }));
+  if (hasAnswers) replaceFile(file, formatHandIn({ student, titles, answers }));
   return [
     hasAnswers
       ? words.handIn.written(exercises.length - missing.length, exercises.length, printable(file))
@@ -45,11 +60,17 @@ export function saveHandIn(name: string, folder: string, lessons: readonly Lesso
     .join('\n');
 }
 
-/** An earlier file may have answers that were given on another machine, or in the page. */
-function earlierAnswers(file: string, student: string): ReadonlyMap<string, string> {
-  if (!existsSync(file)) return new Map();
-  const bytes = attempt('read', file, () => readFileSync(file));
-  const earlier = isHandIn(bytes) ? parseHandIn(bytes) : undefined;
-  if (earlier?.student === student) return earlier.answers;
-  throw new UserError('FILE_EXISTS', words.handIn.inTheWay(file));
+/**
+ * The file to write, and what it holds now: answers may have been given on another machine, or in the page. A file
+ * whose exercises would be taken for ours, although they belong to another course, is left as it is.
+ */
+function chooseFile(folder: string, student: string, titles: ReadonlyMap<string, string>): [string, HandIn?] {
+  for (let copy = 1; ; copy++) {
+    const file = resolve(folder, handInFileName(student, copy));
+    if (!existsSync(file)) return [file];
+    const bytes = attempt('read', file, () => readFileSync(file));
+    const earlier = isHandIn(bytes) ? parseHandIn(bytes) : undefined;
+    if (earlier?.student !== student) throw new UserError('FILE_EXISTS', words.handIn.inTheWay(file));
+    if (foreignTitles(earlier, titles).length === 0) return [file, earlier];
+  }
 }

@@ -48,7 +48,7 @@ export async function runTour(sc: SparkContext, options: TourOptions): Promise<n
     if (session.isInteractive && isatty(STDOUT)) {
       presenter.say(source ? words.howToMove : `${words.welcome}\n\n${words.howToMove}`);
       if (ownFile) presenter.say(words.ownFile(OWN_FILE));
-      guide = new Guide(presenter, progress.load());
+      guide = new Guide(presenter, progress.load(), !source);
       return guide.start(lesson);
     }
     // The lessons show their output for the usual data, at the full width.

@@ -103,7 +103,8 @@ test('a file of answers reads the same however it was saved', () => {
     ['a/1', 'const answer = `\n//// exercise: b\n\\//// x`'],
     ['b', 'const answer = "词"'],
   ]);
-  const text = formatHandIn({ student: '李 雷', answers });
+  const titles = new Map([['a b', 'Reading / 写']]);
+  const text = formatHandIn({ student: '李 雷', titles, answers });
   const marked = `\ufeff${text.replaceAll('\n', '\r\n')}`;
   const saved = [
     text,
@@ -113,8 +114,17 @@ test('a file of answers reads the same however it was saved', () => {
     text.replaceAll('\n', '\r'),
   ].map(each => Buffer.from(each));
   for (const bytes of [...saved, Buffer.from(marked, 'utf16le'), Buffer.from(marked, 'utf16le').swap16()]) {
-    assert.deepEqual(parseHandIn(bytes), { student: '李 雷', answers });
+    assert.deepEqual(parseHandIn(bytes), { student: '李 雷', titles, answers });
   }
   assert.throws(() => parseHandIn(Buffer.from(text.replace('format 1', 'format 2'))), /newer tsshell/);
   assert.equal(handInFileName('../Ada L.'), 'answers-Ada-L.txt');
+});
+
+test("what the checks save is removed before the next try, and the learner's own saves stay", async () => {
+  const checks = `answer(sc.parallelize(['a']), 'out/upper')
+sc.textFile('out/upper').collect() // ['A']`;
+  await evaluate("sc.range(3).saveAsTextFile('out/mine')");
+  assert.match(await faultsOf('const answer = (rdd, to) => rdd.saveAsTextFile(to)', checks), /That gave \[ 'a' \]/);
+  assert.equal(await faultsOf('answer = (rdd, to) => rdd.map(s => s.toUpperCase()).saveAsTextFile(to)', checks), '');
+  assert.equal(sc.textFile('out/mine').count(), 3);
 });

@@ -7,16 +7,17 @@ import { codeOfAnswer } from '../../src/tour/answer-code.ts';
 import { writeCourse } from '../../src/tour/export.ts';
 import { formatCsv, notesOn } from '../../src/tour/grading/gradebook.ts';
 import { filesIn, readSubmission } from '../../src/tour/grading/submissions.ts';
-import { formatHandIn } from '../../src/tour/hand-in.ts';
+import { formatHandIn, titlesOf } from '../../src/tour/hand-in.ts';
 import { loadCourse } from '../../src/tour/lessons/course.ts';
 import { exercisesOf } from '../../src/tour/lessons/lesson.ts';
 import { parseLesson } from '../../src/tour/lessons/parse-lesson.ts';
 import { removeSolutions } from '../../src/tour/lessons/remove-solutions.ts';
 import { Progress } from '../../src/tour/progress.ts';
 import { render, renderMarkdown } from '../../src/tour/render.ts';
+import { saveHandIn } from '../../src/tour/save-hand-in.ts';
 import { isAsShown } from '../../src/tour/shown-output.ts';
 import { folderWith } from '../support/command.ts';
-import { fenced, fold } from './markdown.ts';
+import { exercise, fenced, fold } from './markdown.ts';
 
 test('shown output may differ in layout, times and ids, and in nothing else', () => {
   for (const [printed, shown, isSame] of [
@@ -195,4 +196,29 @@ test('tables and images are drawn', () => {
     renderMarkdown('![Two stages](https://example.com/a.png)'),
     '[Image: Two stages] (https://example.com/a.png)',
   );
+});
+
+test('two courses with a lesson of the same name are handed in as two files, and a mix-up is pointed out', () => {
+  const folder = folderWith();
+  const handIn = (title, code) => {
+    const course = folderWith({ '1-intro.md': `# ${title}\n\n${exercise('answer // 1')}` });
+    const { lessons } = loadCourse(course);
+    const progress = new Progress(join(course, 'progress'));
+    progress.keep('intro', { code, passed: true, time: 1 });
+    saveHandIn('Ada', folder, lessons, progress, false);
+    return titlesOf(lessons, false);
+  };
+  handIn('Weather', 'first');
+  handIn('Books', 'second');
+  const titles = handIn('Books', 'third');
+  const [weather, books] = ['answers-Ada.txt', 'answers-Ada.2.txt'].map(name => readSubmission(join(folder, name)));
+  assert.deepEqual(
+    [...weather.handIn.answers, ...books.handIn.answers],
+    [
+      ['intro', 'first'],
+      ['intro', 'third'],
+    ],
+  );
+  assert.match(notesOn(weather, [], new Set(['intro']), titles).join(), /another course.*Weather/);
+  assert.deepEqual(notesOn(books, [], new Set(['intro']), titles), []);
 });

@@ -58,6 +58,8 @@ temporary folder, which is removed when you leave. \`.save FILE\` writes to the 
   grading: {
     failedCheck: (title: string) => `It fails this check: ${title}`,
     sameName: (files: string) => `Other files have the same student's name: ${files}.`,
+    otherCourse: (titles: string) =>
+      `It may belong to another course, because its lessons have other titles: ${titles}.`,
     unknownExercises: (ids: string) => `It has answers to exercises that this course does not have: ${ids}.`,
     recordedInputs: (steps: string) =>
       `These exercises come without their solutions, so they are graded on inputs that students have seen: ${steps}. Grade with the full course to use new inputs.`,
@@ -162,6 +164,7 @@ const zh: typeof en = () => ({
   grading: {
     failedCheck: title => `没有通过这项检查：${title}`,
     sameName: files => `这些文件里的学生姓名与它相同：${files}。`,
+    otherCourse: titles => `这个文件可能属于另一门课程，因为其中的课文标题不同：${titles}。`,
     unknownExercises: ids => `其中有些答案不属于本课程的练习：${ids}。`,
     recordedInputs: steps =>
       `这些练习没有参考答案，只能用学生见过的输入评分：${steps}。要使用新的输入，请用完整的课程评分。`,

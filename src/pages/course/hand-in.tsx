@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { COURSE } from '../../i18n/messages/course-page.ts';
-import { formatHandIn, handInFileName } from '../../tour/hand-in.ts';
+import { formatHandIn, handInFileName, titlesOf } from '../../tour/hand-in.ts';
 import { exercisesOf } from '../../tour/lessons/lesson.ts';
 import { Dialog } from '../common/parts.tsx';
 import { useShared } from './context.ts';
@@ -10,7 +10,7 @@ import { numberOf, placesIn } from './places.ts';
 
 /** Lists the exercises, and downloads the answers as the file that `tsshell grade` reads. */
 export function HandIn({ onClose }: { onClose(): void }): VNode {
-  const { lessons, progress } = useShared();
+  const { course, lessons, progress } = useShared();
   const { handIn: text } = COURSE;
   const rows = placesIn(lessons).flatMap(place => {
     const { exercise } = place.lesson.steps[place.index];
@@ -23,8 +23,9 @@ export function HandIn({ onClose }: { onClose(): void }): VNode {
     event.preventDefault();
     const student = progress.get('student')?.trim() ?? '';
     const answers = new Map(rows.flatMap(({ id, code }) => (code === undefined ? [] : [[id, code] as const])));
+    const titles = titlesOf(lessons, course.id === 'tour');
     const link = document.createElement('a');
-    link.href = URL.createObjectURL(new Blob([formatHandIn({ student, answers })]));
+    link.href = URL.createObjectURL(new Blob([formatHandIn({ student, titles, answers })]));
     link.download = handInFileName(student);
     link.click();
   };

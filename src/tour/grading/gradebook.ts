@@ -2,6 +2,7 @@
 import { printable, printableLines } from '../../core/support/text.ts';
 import { tourWords as words } from '../../i18n/messages/tour.ts';
 import { CsvCells } from '../../io/output/csv-cells.ts';
+import { foreignTitles } from '../hand-in.ts';
 import type { NumberedExercise } from '../lessons/lesson.ts';
 import type { Grade, Grader } from './grade.ts';
 import { isSourceFile, type Submission } from './submissions.ts';
@@ -33,14 +34,21 @@ export function headingOf({ number, lesson }: NumberedExercise): string {
 }
 
 /** Problems with a file that are no answer's fault. `known` are the ids of all the course's exercises. */
-export function notesOn(submission: Submission, all: readonly Submission[], known: ReadonlySet<string>): string[] {
+export function notesOn(
+  submission: Submission,
+  all: readonly Submission[],
+  known: ReadonlySet<string>,
+  titles: ReadonlyMap<string, string> = new Map(),
+): string[] {
   const { student, handIn, damage = [] } = submission;
   const namesakes = all.filter(
     other => other !== submission && other.handIn && nameKey(other.student) === nameKey(student),
   );
   const unknown = [...(handIn?.answers.keys() ?? [])].filter(id => !known.has(id));
+  const foreign = handIn ? [...new Set(foreignTitles(handIn, titles))] : [];
   return [
     ...damage,
+    ...(foreign.length > 0 ? [words.grading.otherCourse(foreign.join(', '))] : []),
     ...(handIn && namesakes.length > 0 ? [words.grading.sameName(namesakes.map(({ file }) => file).join(', '))] : []),
     ...(unknown.length > 0 ? [words.grading.unknownExercises(unknown.join(', '))] : []),
   ];
