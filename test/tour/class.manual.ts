@@ -23,7 +23,8 @@ const COURSE = {
   'course/1-work.md': `# Sums\n\n## Guess\n\n${QUESTION}\n\n## Add\n\n<!-- secret -->\n\n${SUM}\n`,
   'course/n.txt': '1\n2\n',
 };
-const handIn = (student, answers) => formatHandIn({ student, answers: new Map(Object.entries(answers)) });
+const handIn = (student, answers, titles?) =>
+  formatHandIn({ student, titles, answers: new Map(Object.entries(answers)) });
 
 describe('a class', { concurrency: 2 }, () => {
   test('gets a course without solutions, answers at the prompt, and hands in a file that passes', async () => {
@@ -45,7 +46,10 @@ describe('a class', { concurrency: 2 }, () => {
     terminal.type(KEYS.ctrlD);
     await terminal.exited;
     const code = 'const add = (a, b) => a + b;\nconst answer = rdd => rdd.reduce(add);';
-    assert.equal(readFileSync(join(cwd, 'answers-Ada-L.txt'), 'utf8'), handIn('Ada L', { work: code }));
+    assert.equal(
+      readFileSync(join(cwd, 'answers-Ada-L.txt'), 'utf8'),
+      handIn('Ada L', { work: code }, new Map([['work', 'Sums']])),
+    );
     assert.deepEqual(await grade(['course', 'answers-Ada-L.txt', ...INLINE], {}, cwd), {
       status: 0,
       output: '✓ Ada L  1/1  answers-Ada-L.txt\n\n1 of 1 passed.\n',
