@@ -42,6 +42,7 @@ const NOT_NEEDED = [
   'base/garbage.ts',
   'closure/debug-scripts.ts',
   'closure/loaded-modules.ts',
+  'closure/module-sync.ts',
   'closure/own-files.ts',
   'closure/program-files.ts',
   'shell/lost-effects.ts',

@@ -24,12 +24,13 @@ import { importFor, placeOfRequire } from './dynamic-imports.ts';
 import { changeableExports, findExport, findPrivateClass, isContainer } from './exports.ts';
 import { IMPORT, readFunction, type Use } from './function-text.ts';
 import type { Callable, FunctionNode, Graph, GraphNode } from './graph.ts';
-import { ImplicitUses, useListeners } from './implicit-uses.ts';
+import { ImplicitUses } from './implicit-uses.ts';
 import { boundPartsOf } from './inspector.ts';
+import { digestOfSettings } from './library-settings.ts';
 import { noteLoadedModules } from './loaded-modules.ts';
-import { loadExport, type ModuleExport, type ModuleSource, placeOfLoader } from './modules.ts';
+import { noteImported } from './module-sync.ts';
+import { type ModuleExport, type ModuleSource, placeOfLoader } from './modules.ts';
 import { mayChange, outerVariables, targetOf } from './outer-variables.ts';
-import { digestOfState } from './state-check.ts';
 import { withVersions } from './versions.ts';
 
 /** Records the classes and modules that an executor must load before it can unpack a graph. */
@@ -236,9 +237,8 @@ export class ClosureCleaner {
   private packExport(where: ModuleExport | undefined): GraphNode | undefined {
     if (!where) return undefined;
     this.uses.addExport(where);
-    // The shell has a listener that finds the statement which made the change, and so gives a better warning.
-    const isChecked = where.source.loadedAt !== undefined && this.op !== 'setup' && useListeners.size === 0;
-    return ['export', isChecked ? { ...where, state: digestOfState(loadExport(where), where) } : where];
+    noteImported(where);
+    return ['export', this.op === 'setup' ? where : { ...where, state: digestOfSettings(where.source) }];
   }
 
   /** Packs a reference to what the executor has already, or can import. */

@@ -13,6 +13,7 @@ import { ClosureCleaner, type Definer } from './closure-cleaner.ts';
 import { findExport, findPrivateClass, membersOf } from './exports.ts';
 import type { Callable, FunctionNode } from './graph.ts';
 import { noteLoadedModules } from './loaded-modules.ts';
+import { adoptState, captureState, noteImported } from './module-sync.ts';
 import {
   adoptModule,
   latestVersion,
@@ -21,6 +22,7 @@ import {
   type ModuleSource,
   moduleKey,
   moduleListeners,
+  requireExport,
   wasLoaded,
   withoutVersion,
 } from './modules.ts';
@@ -37,6 +39,8 @@ export interface Definitions {
   /** The user's classes by id, each as an encoded graph. */
   readonly classes: ReadonlyMap<string, Uint8Array>;
   readonly setups: readonly PackedSetup[];
+  /** The state of the user's modules when the latest job started. */
+  readonly state: Uint8Array | undefined;
   /** The driver's `process.argv`. A module may read it while it is loaded. */
   readonly argv: readonly string[];
 }
@@ -44,20 +48,35 @@ export interface Definitions {
 const modules = new Map<string, ModuleSource>();
 const packedClasses = new Map<string, Uint8Array>();
 const idsByClass = new WeakMap<object, string | undefined>();
+/** The jobs for which the state has been captured. */
+let startedJobs = new WeakSet<object>();
+let state: Uint8Array | undefined;
 let moduleChanges = 0;
 let last: { summary: string; definitions: Definitions } | undefined;
 
-/** On the driver, the definitions to send. In an executor, the ones that it has received. */
-export function currentDefinitions(): Definitions {
+/**
+ * On the driver, the definitions to send. The first call for each `job` captures the state of the user's modules. In an
+ * executor, the definitions that it has received.
+ */
+export function currentDefinitions(job?: object): Definitions {
   if (role.isExecutor && last) return last.definitions;
+  if (job && !startedJobs.has(job)) noteState(job);
   const [setups, argv] = [currentSetups(), [...programArguments()]];
   const summary = JSON.stringify([moduleChanges, packedClasses.size, setups.map(({ id }) => id), argv]);
   if (last?.summary !== summary) {
     const version = (last?.definitions.version ?? 0) + 1;
     const inOrder = [...modules.values()].sort((a, b) => (a.loadedAt ?? 0) - (b.loadedAt ?? 0));
-    last = { summary, definitions: { version, modules: inOrder, classes: packedClasses, setups, argv } };
+    last = { summary, definitions: { version, modules: inOrder, classes: packedClasses, setups, state, argv } };
   }
   return last.definitions;
+}
+
+function noteState(job: object): void {
+  startedJobs.add(job);
+  const present = captureState(undefined, addModule);
+  if (!present || (state && Buffer.compare(state, present) === 0)) return;
+  state = present;
+  moduleChanges++;
 }
 
 /** Call this on each thread that runs users' functions, before its first task and whenever the version has changed. */
@@ -75,6 +94,7 @@ export async function adoptDefinitions(definitions: Definitions): Promise<void> 
   };
   await runSetups(definitions.setups, adoptModulesBefore);
   await adoptModulesBefore(Infinity);
+  adoptState(definitions.state, 'job');
 }
 
 /** Returns whether the module was not known before. */
@@ -142,7 +162,11 @@ function newNameFor(type: object): string | undefined {
   noteLoadedModules();
   const where = findExport(type) ?? findPrivateClass(type);
   if (where) {
-    if (!role.isExecutor) addModule(where.source);
+    if (!role.isExecutor) {
+      addModule(where.source);
+      noteImported(where);
+      startedJobs = new WeakSet();
+    }
     // The name holds no version, because stored records may be read after the module has changed.
     return JSON.stringify({ ...where, source: withoutVersion(where.source) });
   }
@@ -172,7 +196,7 @@ function exportedClass(id: string): object | undefined {
     if (!wasLoaded(source)) noteLoadedModules();
     // Only modules that this program has used are looked at: a stored file must not choose what code is loaded.
     if (!wasLoaded(source) && !modules.has(moduleKey(source))) return undefined;
-    exportedClasses.set(id, loadExport({ source, name, variable }) as object);
+    exportedClasses.set(id, (role.isExecutor ? requireExport : loadExport)({ source, name, variable }) as object);
   }
   return exportedClasses.get(id);
 }

@@ -2,9 +2,9 @@
 // there. Values are matched by identity, so it does not matter how a function came by one, or how it was compiled.
 import { isModuleNamespaceObject, isProxy } from '../base/values.ts';
 import { hasBuiltInPrototype } from '../serializer/object-description.ts';
-import { scopesOf, variableOf } from './inspector.ts';
+import { scopesOf } from './inspector.ts';
 import type { ModuleExport, ModuleSource } from './modules.ts';
-import { readVariable } from './scope-values.ts';
+import { readVariable, variableOf } from './scope-values.ts';
 
 /** A loaded module. */
 export interface Exporter {
@@ -33,9 +33,12 @@ export function addExporter(exporter: Exporter): void {
 }
 
 /** Where a value is exported, if it is. Of several modules, the one that was added first is chosen. */
-export function findExport(value: object | symbol): ModuleExport | undefined {
+export function findExport(
+  value: object | symbol,
+  isWanted: (exporter: Exporter) => boolean = () => true,
+): ModuleExport | undefined {
   for (const { exporter, name } of places.get(value as object) ?? []) {
-    const source = exporter.source();
+    const source = isWanted(exporter) && exporter.source();
     if (source && !(name && exporter.isVariable?.(name))) return { source, name };
   }
   return undefined;
@@ -82,6 +85,13 @@ export function changeableExports(): Map<unknown, () => ModuleExport | undefined
     }
   }
   return found;
+}
+
+/** The exports of each of the user's modules that has this value under this name. */
+export function ownModulesExporting(name: string, value: unknown): object[] {
+  const hasIt = ({ exports }: Exporter): boolean =>
+    membersOf(exports).some(([key, member]) => key === name && Object.is(member, value));
+  return ownExporters.filter(hasIt).map(({ exports }) => exports as object);
 }
 
 /** Whether a value is a plain object or an array. */

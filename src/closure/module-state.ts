@@ -7,8 +7,8 @@ import { loadLibrary } from '../base/installation.ts';
 import { isNative } from '../base/obstacles.ts';
 import { Contents } from './contents.ts';
 import { readFunction } from './function-text.ts';
-import { variableOf } from './inspector.ts';
 import { withValues } from './outer-variables.ts';
+import { variableOf } from './scope-values.ts';
 
 const MAX_OBJECTS = 3000;
 /** Each takes a call to the debugger. */

@@ -3,7 +3,6 @@
 import { loadLibrary } from '../base/installation.ts';
 import { UserError } from '../core/support/errors.ts';
 import { addExporter } from './exports.ts';
-import { variableOf } from './inspector.ts';
 import { type Exports, enableTypeScript, importerIn, importOwnFile, requireIn } from './loaders.ts';
 import {
   type FileVersion,
@@ -14,6 +13,7 @@ import {
   resolveOwnFile,
 } from './own-files.ts';
 import { newId, role } from './role.ts';
+import { variableOf } from './scope-values.ts';
 import { shippedModules } from './shipped-modules.ts';
 
 /** How to load a module: what was written after `import` or `require`, and in which folder. */
@@ -42,12 +42,15 @@ export interface ModuleExport {
   readonly path?: readonly string[];
   /** Set if the value is not the export itself, but this outer variable of it. */
   readonly variable?: string;
-  /** A digest of the value and of each variable that it reads, as the driver has it. */
+  /** For a package: a digest of each of its settings, as the driver has it. */
   readonly state?: readonly [name: string, digest: number][];
 }
 
 /** Called for each module that the shell loads or reloads. */
 export const moduleListeners = new Set<(source: ModuleSource) => void>();
+
+/** In an executor: the error for each export whose module could not be brought to the driver's state. */
+export const staleExports = new Map<string, unknown>();
 
 const loaded = new Map<string, Exports>();
 /** The version of each module that the driver loaded last. */
@@ -123,6 +126,7 @@ export function loadExport({ source, name, path = [], variable }: ModuleExport):
 /** As `loadExport`, for a task. The driver had an object there, so the executor must have one too. */
 export function requireExport(where: ModuleExport): unknown {
   const value = loadExport(where);
+  if (staleExports.has(exportKey(where))) throw staleExports.get(exportKey(where));
   if (value !== undefined && value !== null) return value;
   const name = [where.name, ...(where.path ?? [])].join('.');
   const message = `An executor has imported ${where.source.specifier}, but "${name}" is ${value} there.`;
@@ -150,6 +154,10 @@ export function wasLoaded(source: ModuleSource): boolean {
 
 export function moduleKey(source: ModuleSource): string {
   return `${source.kind} ${source.specifier} ${source.directory} ${versionId(source)}`;
+}
+
+export function exportKey({ source, name, path = [] }: ModuleExport): string {
+  return JSON.stringify([moduleKey(source), name, ...path]);
 }
 
 function versionId({ version }: ModuleSource): number {

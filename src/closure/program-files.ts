@@ -67,6 +67,11 @@ export function runsProgram(file: string): boolean {
   return file === entryFile() || programFiles.has(file);
 }
 
+/** Whether a file runs the program, or holds a test or its mocks. */
+export function isProgramOrTest(file: string): boolean {
+  return runsProgram(file) || TEST_FILE.test(file) || file.includes('/__mocks__/');
+}
+
 /** An executor runs tsshell already, and must not load a second copy from its files. */
 export function isEngineFile(file: string): boolean {
   return file.startsWith(packageFile('dist', '/')) || file.startsWith(packageFile('src', '/'));

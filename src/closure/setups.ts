@@ -4,12 +4,16 @@ import { decode } from '../serializer/decoder.ts';
 import { watchSetup } from './built-ins.ts';
 import type { Graph } from './graph.ts';
 import { noteLoadedModules } from './loaded-modules.ts';
+import { adoptState, captureState } from './module-sync.ts';
 import { leaveTask, openValue } from './open.ts';
 import { newId } from './role.ts';
 
 export interface PackedSetup {
   readonly id: number;
   readonly bytes: Uint8Array;
+  /** The state of the user's modules on the driver, before and after the setup ran there. */
+  readonly before: Uint8Array | undefined;
+  after?: Uint8Array;
 }
 
 /** A setup as the driver keeps it. */
@@ -35,9 +39,13 @@ let failure: UserError | undefined;
 export function startSetup(setup: Setup): unknown {
   // The modules that are loaded by now get lower ids, so an executor loads them before it runs the setup.
   noteLoadedModules();
-  setups.set(setup, { id: newId(), bytes: setup.pack() });
+  const [id, bytes] = [newId(), setup.pack()];
+  const exports = decode<Graph>(bytes).nodes.flatMap(([kind, where]) => (kind === 'export' ? [where] : []));
+  const packed: PackedSetup = { id, bytes, before: captureState(exports) };
+  setups.set(setup, packed);
   const endings = [...setupWatchers].map(watch => watch());
   const succeed = (result: unknown): unknown => {
+    packed.after = captureState(exports);
     for (const end of endings) end();
     return result;
   };
@@ -69,13 +77,18 @@ export function currentSetups(): PackedSetup[] {
 }
 
 /** In an executor: runs the setups that have not run yet, in order. A setup that failed is tried again. */
-export async function runSetups(packed: readonly PackedSetup[], before: (id: number) => Promise<void>): Promise<void> {
+export async function runSetups(
+  packed: readonly PackedSetup[],
+  loadModulesBefore: (id: number) => Promise<void>,
+): Promise<void> {
   failure = undefined;
-  for (const { id, bytes } of packed.filter(({ id }) => !done.has(id))) {
+  for (const { id, bytes, before, after } of packed.filter(({ id }) => !done.has(id))) {
     try {
       leaveTask();
-      await before(id);
+      await loadModulesBefore(id);
+      adoptState(before, 'before setup');
       await (openValue(bytes) as () => unknown)();
+      adoptState(after, 'after setup');
       done.add(id);
     } catch (cause) {
       const reason = cause instanceof Error ? cause.message : String(cause);

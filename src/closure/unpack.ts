@@ -15,9 +15,9 @@ import type { Copies, Copy } from './copies.ts';
 import { compileAt, type ScriptPosition } from './debug-scripts.ts';
 import { type Callable, type FunctionNode, type Graph, type GraphNode, stateVersions } from './graph.ts';
 import { withoutBreakpoints } from './inspector.ts';
+import { warnIfSettingsDiffer } from './library-settings.ts';
 import { importFrom, requireExport, requireFrom } from './modules.ts';
 import type { State } from './shared-state.ts';
-import { warnIfStateDiffers } from './state-check.ts';
 import { taskLines } from './task-lines.ts';
 
 /** A rebuilt function. Its outer variables are set later, because two functions may refer to each other. */
@@ -150,7 +150,7 @@ class Unpacker {
         return builtInAt(node[1]);
       case 'export': {
         const value = requireExport(node[1]);
-        warnIfStateDiffers(value, node[1]);
+        warnIfSettingsDiffer(node[1].state, value, node[1].source);
         return value;
       }
       case 'require':
@@ -207,7 +207,9 @@ class Unpacker {
   }
 }
 
-function rebuild(node: FunctionNode, eager: unknown[]): Required<Rebuilt> {
+type FunctionSource = Pick<FunctionNode, 'code' | 'isMethod' | 'name' | 'names' | 'position'>;
+
+export function rebuild(node: FunctionSource, eager: unknown[]): Required<Rebuilt> {
   const { code, isMethod, name, names, position } = node;
   const source = `(function () { var [${names}] = arguments[0]; return [${code}, function () { [${names}] = arguments[0]; }]; })`;
   if (factories.size >= MAX_FACTORIES) factories.clear();
@@ -223,7 +225,7 @@ function rebuild(node: FunctionNode, eager: unknown[]): Required<Rebuilt> {
   return { f, setVariables };
 }
 
-function debuggableFactory({ code, isMethod, names }: FunctionNode, position: ScriptPosition): Factory {
+function debuggableFactory({ code, isMethod, names }: FunctionSource, position: ScriptPosition): Factory {
   const make = compileAt(position, code, isMethod, names);
   return eager => {
     // A breakpoint further along the function's line would otherwise stop in the code that wraps it.

@@ -1,5 +1,6 @@
-// Executors import modules for themselves, so what a program does to one on the driver does not reach its tasks. The
-// warning is given only if a statement is there for its effect, something has really changed, and a task depends on it.
+// Executors import modules for themselves, so what a program does to a package on the driver does not reach its tasks.
+// Of what it does to the user's own module, only the changed values do. The warning is given only if a statement is
+// there for its effect, something has really changed, and a task depends on it.
 import { isBuiltin } from 'node:module';
 import { basename, extname, isAbsolute, relative } from 'node:path';
 import { useListeners } from '../closure/implicit-uses.ts';
@@ -132,9 +133,9 @@ function warn(effect: Effect, filename: string, op: string): void {
   const oneLine = effect.code.replace(/\s+/g, ' ');
   const code = oneLine.length > MAX_CODE_LENGTH ? `${oneLine.slice(0, MAX_CODE_LENGTH)}…` : oneLine;
   const remedy = effect.isBareImport ? `await sc.setup(() => import("${specifier}"))` : `sc.setup(() => { ${code} })`;
-  log.warn(
-    'ClosureCleaner',
-    `${code}, at ${isAbsolute(filename) ? relative('', filename) : filename}:${effect.line}, has its effect on the driver only. Executors import ` +
-      `"${specifier}" for themselves, so the function given to ${op}() will run without it. Write ${remedy}.`,
-  );
+  const place = `${isAbsolute(filename) ? relative('', filename) : filename}:${effect.line}`;
+  const outcome = isOwnFile(specifier)
+    ? `runs on the driver only. The function given to ${op}() sees the values that it has changed in your own modules, but not its other effects. For those, write`
+    : `has its effect on the driver only. Executors import "${specifier}" for themselves, so the function given to ${op}() will run without it. Write`;
+  log.warn('ClosureCleaner', `${code}, at ${place}, ${outcome} ${remedy}.`);
 }

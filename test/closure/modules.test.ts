@@ -105,7 +105,7 @@ test('what a program does to a module on the driver alone is warned of, once', (
     'import "dates/german.js", at main.ts:2,',
     'setRate(7), at main.ts:3,',
   ]);
-  assert.match(stderr, /Write sc\.setup\(\(\) => \{ setRate\(7\) \}\)/);
+  assert.match(stderr, /sees the values that it has changed.* write sc\.setup\(\(\) => \{ setRate\(7\) \}\)/);
 });
 
 test('ordinary uses of a module are not warned of, nor what a setup does', () => {

@@ -66,18 +66,6 @@ test('exports are imported, but a file that runs the program is not, and each re
   assert.equal(readFileSync(join(cwd, 'starts'), 'utf8'), 'x');
 });
 
-test('a change that the driver makes to a module is warned of, unless a setup makes it', () => {
-  const { stdout, stderr } = project({
-    'shop.mjs': `let rate = 1;\nlet fee = 0;\nlet memo;
-      export const setRate = n => { rate = n }; export const setFee = n => { fee = n };
-      const net = n => n * rate; export const price = n => { memo ??= n; return net(n) + fee };`,
-    'main.mjs': `${START}import { price, setFee, setRate } from './shop.mjs';
-      sc.setup(() => setFee(10)); setRate(7); price(5); console.log(inTask(n => price(n)));`,
-  }).node('main.mjs');
-  assert.equal(stdout, '11\n');
-  assert.deepEqual(stderr.match(/"price" reads "\w+"/g), ['"price" reads "rate"']);
-});
-
 test('a setup changes the data that a module exports, and reads it as the driver has it', () => {
   const { stdout, stderr } = project({
     'shop.mjs': `export const settings = { rate: 1, limits: { max: 1 }, tags: [], fee: 0 };
@@ -104,31 +92,14 @@ const MONEY = {
     }`,
 };
 
-test('a change is warned of wherever the module keeps it, and state that is the same everywhere is not', () => {
+test('a setting of a package that only the driver has changed is warned of', () => {
   const { stderr } = project({
     ...MONEY,
-    'settings.mjs': `export const settings = { tags: ['a'], since: new Date(0) };`,
-    'shop.mjs': `import { settings } from './settings.mjs'; import * as all from './settings.mjs';
-      export const rates = new Map([['EUR', 1]]);
-      const [table, same, cache, runId] = [{}, { a: [1, new Set([2])] }, new Map(), Math.random()];
-      class Converter { rate = 1; of(n) { return n * this.rate } }
-      export const converter = new Converter();
-      export const untouched = new Converter();
-      export class Tax { static rate = 1 }
-      export const load = () => { table.x = 7 };
-      export const read = key => [rates.get(key), table[key], settings.tags[0], all.settings.since, runId];
-      export const cached = key => cache.get(key) ?? cache.set(key, same);`,
-    'main.mjs': `${START}import * as money from 'money'; import { settings } from './settings.mjs';
-      import { cached, converter, load, rates, read, Tax, untouched } from './shop.mjs';
-      rates.set('EUR', 7); load(); settings.tags[0] = 'b'; settings.since.setTime(7); cached(1); new money.Money(1);
-      converter.rate = Tax.rate = money.Money.digits = 7; money.Defaults.currency = 'NOK';
-      inTask(n => [read(n), cached(n), converter.of(n), untouched.of(n), Tax.rate, new money.Money(n)].length);`,
+    'shop.mjs': "import { Money } from 'money'; export const price = n => new Money(n).n;",
+    'main.mjs': `${START}import * as money from 'money'; import { price } from './shop.mjs';
+      new money.Money(1); money.Money.digits = 7; money.Defaults.currency = 'NOK'; inTask(price);`,
   }).node('main.mjs');
-  const names = Array.from(stderr.matchAll(/"([\w.]+)"(?:, which)? has another value/g), match => match[1]);
-  assert.equal(
-    names.sort().join(' '),
-    'Defaults.currency Money.digits Tax converter rates runId settings.since settings.tags table',
-  );
+  assert.deepEqual(stderr.match(/[\w.]+(?=" has another value)/g).sort(), ['Defaults.currency', 'Money.digits']);
 });
 
 test('an element may hold its class in a constructor field, as the numbers of decimal.js do', () => {

@@ -51,8 +51,9 @@ export class ProcessPool implements ExecutorPool {
     return id;
   }
 
-  prepare(id: string, { variables }: Job): void {
-    const state = { logLevel: log.level, cwd: process.cwd(), definitions: currentDefinitions(), variables };
+  prepare(id: string, job: Job): void {
+    const { variables } = job;
+    const state = { logLevel: log.level, cwd: process.cwd(), definitions: currentDefinitions(job), variables };
     const known = this.states.get(id);
     const definitions = known?.definitions === state.definitions ? undefined : state.definitions;
     const hasVariables = known?.variables === variables;

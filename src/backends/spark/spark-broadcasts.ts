@@ -18,7 +18,7 @@ export class SparkBroadcasts {
   /** Sends what is new since the last job. */
   publish({ broadcasts }: VariableStore): Pick<JobContext, 'broadcasts' | 'definitions' | 'modules'> {
     for (const [id, value] of broadcasts) if (!this.keys.has(id)) this.keys.set(id, this.send(value));
-    const definitions = currentDefinitions();
+    const definitions = currentDefinitions({});
     const shipped = definitions.modules.filter(needsShipping);
     return {
       broadcasts: this.keys,

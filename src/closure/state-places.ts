@@ -1,0 +1,141 @@
+// The places in which a module keeps state: outer variables, fields and #private fields. The driver and the executors
+// find them in the same way.
+import { inspect } from 'node:util';
+import { isNative } from '../base/obstacles.ts';
+import { isMap, isProxy } from '../base/values.ts';
+import { spreadKey } from '../core/support/keys.ts';
+import { classOf } from '../serializer/object-description.ts';
+import { isNamespace } from './exports.ts';
+import { readFunction } from './function-text.ts';
+import { privateFieldsOf, scopesOf, scriptOf } from './inspector.ts';
+import { libraryExportOf } from './library-settings.ts';
+import { withValues } from './outer-variables.ts';
+import { isEngineFile } from './program-files.ts';
+import { readVariable, variableOf } from './scope-values.ts';
+
+/** How to get from a value to one of its parts. */
+export type Step = [
+  kind: 'variable' | 'field' | 'getter' | 'method' | 'private' | 'entry' | 'class' | 'parent',
+  key: string,
+];
+
+export interface Variable {
+  /** Its name as the user wrote it. */
+  readonly name: string;
+  readonly value: unknown;
+  /** Vitest and CommonJS reach an import through its module, which is then given here. */
+  readonly module?: object;
+}
+
+/** The search for the user's functions inside a package's object stops after this many values. */
+const MAX_SEARCHED = 20_000;
+/** A scope with more variables than this is the body of a package, and not that of a wrapper. */
+const MAX_WRAPPER_VARIABLES = 30;
+const COMPILERS_HELPER = /^__(?!vi)[a-zA-Z]+\d*$/;
+
+const usersFunctions = new WeakMap<object, boolean>();
+const callbacks = new WeakMap<object, [Step[], object][]>();
+/** The texts of packages' functions that hold nothing of interest. A schema has hundreds of those. */
+const barrenTexts = new Set<string>();
+
+export function isObject(value: unknown): value is object {
+  return Object(value) === value;
+}
+
+/** The outer variables of a function in the order of their use. An import has a key such as `import_shop.rate`. */
+export function variablesOf(f: object): Map<string, Variable> {
+  const variables = new Map<string, Variable>();
+  for (const [use, value] of withValues(f, readFunction(Function.prototype.toString.call(f)).uses)) {
+    const member = use.path[0] ?? use.method ?? use.assigned;
+    if (member !== undefined && isNamespace(value)) {
+      const module = value as Record<string, unknown>;
+      variables.set(`${use.name}.${member}`, { name: member, value: readVariable(module, member), module });
+    } else if (!COMPILERS_HELPER.test(use.name)) variables.set(use.name, { name: use.name, value });
+  }
+  return variables;
+}
+
+export function follow(holder: unknown, [kind, key]: Step): unknown {
+  if (!isObject(holder)) return undefined;
+  switch (kind) {
+    case 'variable':
+      return variableOf(holder, key);
+    case 'field':
+      return isNamespace(holder) || Object.hasOwn(holder, key) ? readVariable(holder as never, key) : undefined;
+    case 'getter':
+      return Object.getOwnPropertyDescriptor(holder, key)?.get;
+    case 'method':
+      return follow(Reflect.get(holder, 'prototype'), ['field', key]);
+    case 'private':
+      return privateFieldsOf(holder).get(key);
+    case 'entry':
+      return isMap(holder) ? holder.get(key) : undefined;
+    case 'class':
+      return classOf(holder);
+    case 'parent':
+      return Object.getPrototypeOf(holder);
+  }
+}
+
+/** Whether a function is written in the user's files or at the prompt, and not in a package, in Node or by `eval`. */
+export function isUsersFunction(f: object): boolean {
+  if (!usersFunctions.has(f)) {
+    const script = isProxy(f) || isNative(f) ? '' : scriptOf(f);
+    usersFunctions.set(f, !/^$|^node:|\/node_modules\//.test(script) && !isEngineFile(script));
+  }
+  return usersFunctions.get(f) as boolean;
+}
+
+/** The user's functions inside a package's object, such as the callback of a schema, with the way to each. */
+export function callbacksIn(root: object): [Step[], object][] {
+  const known = callbacks.get(root);
+  if (known) return known;
+  const found: [Step[], object][] = [];
+  const paths = new Map<object, Step[]>([[root, []]]);
+  // The loop also visits what it adds.
+  for (const [value, path] of paths) {
+    if (paths.size > MAX_SEARCHED) break;
+    if (isProxy(value) || value === globalThis || value === process || libraryExportOf(value)) continue;
+    const text = typeof value === 'function' ? Function.prototype.toString.call(value) : undefined;
+    const hasVariables = text !== undefined && !barrenTexts.has(text) && readFunction(text).uses.length > 0;
+    if (hasVariables && isUsersFunction(value)) {
+      found.push([path, value]);
+      continue;
+    }
+    const wrapped = hasVariables ? wrappedBy(value, text) : [];
+    if (hasVariables && !wrapped.some(([, part]) => typeof part === 'function' || (isObject(part) && !paths.has(part))))
+      barrenTexts.add(text);
+    for (const [step, part] of [...fieldsOf(value), ...wrapped])
+      if (isObject(part) && !paths.has(part)) paths.set(part, [...path, step]);
+  }
+  callbacks.set(root, found);
+  return found;
+}
+
+/** A hash of what can be seen of an object that cannot be copied. */
+export function fingerprintOf(value: object): string {
+  const shown = (value as Partial<Intl.Collator>).resolvedOptions?.() ?? value;
+  return String(spreadKey(inspect(shown, { depth: 5, customInspect: false, showHidden: false })));
+}
+
+/** The variables that a package's function has from the call that made it. */
+function wrappedBy(f: object, text: string): [Step, unknown][] {
+  const scopes = scopesOf(f)
+    .slice(0, -2)
+    .filter(scope => Object.keys(scope).length <= MAX_WRAPPER_VARIABLES);
+  return readFunction(text).uses.flatMap(({ name }): [Step, unknown][] => {
+    const scope = scopes.find(each => Object.hasOwn(each, name));
+    return scope ? [[['variable', name], readVariable(scope, name)]] : [];
+  });
+}
+
+function fieldsOf(value: object): [Step, unknown][] {
+  if (ArrayBuffer.isView(value)) return [];
+  if (isMap(value))
+    return [...value].flatMap(([key, part]) => (typeof key === 'string' ? [[['entry', key], part]] : []));
+  const names = typeof value === 'function' ? Object.keys(value) : Object.getOwnPropertyNames(value);
+  return names.map(name => {
+    const { value: part, get } = Object.getOwnPropertyDescriptor(value, name) ?? {};
+    return get ? [['getter', name], get] : [['field', name], part];
+  });
+}

@@ -1,0 +1,242 @@
+// An executor imports the user's modules afresh, so it would not see what the program has done to them, as with
+// `setRate(7)`. Before each job, the driver therefore describes all the state that the imported values can reach.
+// `state-restore.ts` brings the executor's modules to that state.
+import { isAbsolute } from 'node:path';
+import { digest } from '../base/bytes.ts';
+import { isNative } from '../base/obstacles.ts';
+import { isProxy } from '../base/values.ts';
+import { nameOf } from '../core/support/registry.ts';
+import { Encoder, encode, encodePlain } from '../serializer/encoder.ts';
+import { KINDS, type KindName, kindOf } from '../serializer/kinds.ts';
+import { classOf, hasBuiltInPrototype, type Ref } from '../serializer/object-description.ts';
+import { pathOfBuiltIn } from './built-ins.ts';
+import { isBeyondText } from './class-members.ts';
+import { isNamespace, membersOf } from './exports.ts';
+import { readFunction } from './function-text.ts';
+import { textOf } from './import-graph.ts';
+import { privateFieldsOf, scriptOf } from './inspector.ts';
+import { digestOfSettings, libraryExportOf } from './library-settings.ts';
+import { noteLoadedModules } from './loaded-modules.ts';
+import { loadExport, type ModuleExport } from './modules.ts';
+import { isProgramOrTest } from './program-files.ts';
+import { callbacksIn, fingerprintOf, isObject, isUsersFunction, type Step, variablesOf } from './state-places.ts';
+
+/** One object or function. A reference to it holds its id, which stays the same from one snapshot to the next. */
+export interface StateNode {
+  /**
+   * A `function` is the user's own, and an `object` is plain or has the user's class. Both are described part by part.
+   * A `value` is sent whole. An `opaque` one, such as a database pool, cannot be sent, and each executor keeps its own.
+   */
+  readonly shape: 'function' | 'object' | 'value' | 'opaque';
+  /** The name of the function, or of the object's class. */
+  readonly type: string;
+  /** Its variables, fields and prototype. For an opaque value: the user's functions inside it. */
+  readonly parts: [path: Step[], value: Ref][];
+  kind?: KindName;
+  /** The items of an array, a Map or a Set. */
+  items?: Ref[];
+  text?: string;
+  bytes?: Uint8Array;
+  /** A hash of `bytes`, or of what can be seen of an opaque value that the program may have replaced. */
+  hash?: string;
+  /** Set if no executor can have it already, as with a mock or a function of the entry file. */
+  isDriversOnly?: boolean;
+  /** Where a package exports it. */
+  where?: ModuleExport;
+}
+
+export interface Snapshot {
+  readonly roots: [where: ModuleExport, id: number][];
+  readonly nodes: [id: number, node: StateNode][];
+}
+
+/** A collection with more items than this is sent whole if possible, which is much faster. */
+const MANY_ITEMS = 64;
+/** A plain object with this many functions of a package was made by that package. */
+const MANY_FUNCTIONS = 4;
+const CONTAINERS = new Set<KindName>(['object', 'array', 'map', 'set']);
+/** An object with one of these methods holds something that belongs to one process. */
+const RELEASES = ['close', 'destroy', 'dispose', 'end', 'free'];
+
+const ids = new WeakMap<object, number>();
+const symbolIds = new Map<symbol, number>();
+const notEncodable = new WeakSet<object>();
+let lastId = 0;
+
+/** `useLibrary` is called for each package that an executor may need in order to rebuild a function. */
+export function takeSnapshot(exports: readonly ModuleExport[], useLibrary: (where: ModuleExport) => void): Uint8Array {
+  noteLoadedModules();
+  const writer = new SnapshotWriter(useLibrary);
+  const roots = exports.flatMap(where => {
+    const value = loadExport(where);
+    return isObject(value) ? [[where, (writer.refTo(value) as [number])[0]]] : [];
+  });
+  return encodePlain({ roots, nodes: writer.describeAll() });
+}
+
+class SnapshotWriter {
+  private readonly reached = new Map<number, object | symbol>();
+  /** The values of variables that the program can assign to. */
+  private readonly replaceable = new Set<unknown>();
+
+  constructor(private readonly useLibrary: (where: ModuleExport) => void) {}
+
+  refTo(value: unknown): Ref {
+    if (!isObject(value) && typeof value !== 'symbol') return value as Ref;
+    const known = (typeof value === 'symbol' ? symbolIds : ids) as WeakMap<object, number>;
+    const id = known.get(value as object) ?? ++lastId;
+    known.set(value as object, id);
+    this.reached.set(id, value);
+    return [id];
+  }
+
+  describeAll(): Snapshot['nodes'] {
+    // Describing a value may reach more values, and the iterator yields those too.
+    return Array.from(this.reached, ([id, value]) => [id, this.describe(value)]);
+  }
+
+  private describe(value: object | symbol): StateNode {
+    if (typeof value === 'symbol') return { shape: 'opaque', type: 'symbol', parts: [] };
+    if (isNamespace(value) && !libraryExportOf(value)) {
+      const members = membersOf(value).filter(([, member]) => isObject(member));
+      return { shape: 'opaque', type: '', parts: members.map(([name, member]) => this.part('field', name, member)) };
+    }
+    if (isProxy(value)) return { shape: 'opaque', type: '', parts: [] };
+    if (Object.hasOwn(value, '_isMockFunction'))
+      return { shape: 'opaque', type: 'mock', parts: [], isDriversOnly: true };
+    const where = libraryExportOf(value);
+    if (where) {
+      const state = digestOfSettings(where.source);
+      return { shape: 'opaque', type: typeNameOf(value), parts: [], where: { ...where, state } };
+    }
+    if (typeof value === 'function') return isUsersFunction(value) ? this.describeFunction(value) : this.opaque(value);
+    if (value === process.env || isLibrarysObject(value)) return this.opaque(value);
+    const [kind, classes] = [kindOf(value), usersClassesOf(value)];
+    const isPlain = hasBuiltInPrototype(value) || Object.getPrototypeOf(value) === null;
+    if (CONTAINERS.has(kind) && (isPlain || classes.length > 0)) {
+      const bytes = isPlain && sizeOf(value) > MANY_ITEMS ? Encoder.encodeIfTree(value) : undefined;
+      return bytes ? whole(value, bytes) : this.describeObject(value, kind, classes);
+    }
+    const bytes = tryToEncode(value);
+    return bytes ? whole(value, bytes) : this.opaque(value);
+  }
+
+  private describeFunction(f: object): StateNode {
+    const [text, file] = [Function.prototype.toString.call(f), scriptOf(f)];
+    const isDriversOnly = !isAbsolute(file) || isProgramOrTest(file);
+    const parts: StateNode['parts'] = [];
+    for (const [key, { name, value }] of variablesOf(f)) {
+      if (!isObject(value) && !isDriversOnly && belongsToProcess(name, textOf(file))) continue;
+      if (isObject(value) && isAssignedAgain(name, textOf(file))) this.replaceable.add(value);
+      const library = isDriversOnly && isObject(value) && libraryExportOf(value);
+      if (library) this.useLibrary(library);
+      parts.push(this.part('variable', key, value));
+    }
+    const { code } = readFunction(text);
+    const { prototype } = f as { prototype?: object };
+    for (const [step, holder] of [['field', f] as const, ['method', prototype ?? {}] as const]) {
+      const keys = Object.getOwnPropertyNames(holder).filter(key => isBeyondText(f as never, holder, key, code));
+      parts.push(...this.fields(holder, keys, step));
+    }
+    if (/\bstatic\s+#/.test(text)) parts.push(...this.privateFields(f, text));
+    if (/^class\b/.test(text) && Object.getPrototypeOf(f) !== Function.prototype)
+      parts.push(this.part('parent', '', Object.getPrototypeOf(f)));
+    return { shape: 'function', type: typeNameOf(f), parts, text, isDriversOnly };
+  }
+
+  private describeObject(value: object, kind: KindName, classes: object[]): StateNode {
+    const text = classes.join();
+    // The fields that a package's base class keeps are that package's own affair.
+    const extendsLibrary = classes.length > 0 && !isNative(Object.getPrototypeOf(classes.at(-1)));
+    const keys = (KINDS[kind].keys ?? Object.getOwnPropertyNames)(value).filter(
+      (key): key is string => typeof key === 'string' && (!extendsLibrary || text.includes(`this.${key}`)),
+    );
+    const parts = this.fields(value, keys, 'field');
+    if (text.includes('#')) parts.push(...this.privateFields(value, text));
+    if (classes.length > 0) parts.push(this.part('class', '', classes[0]));
+    const items = (kind === 'array' ? Array.from(value as unknown[]) : KINDS[kind].contents?.(value))?.map(item =>
+      this.refTo(item),
+    );
+    return { shape: 'object', type: typeNameOf(value), kind, parts, items };
+  }
+
+  private opaque(value: object): StateNode {
+    const parts = callbacksIn(value).map(([path, f]): [Step[], Ref] => [path, this.refTo(f)]);
+    const hash = this.replaceable.has(value) || 'resolvedOptions' in value ? fingerprintOf(value) : undefined;
+    return { shape: 'opaque', type: typeNameOf(value), parts, hash };
+  }
+
+  /** A getter is not called, but the state that it reads counts. */
+  private fields(holder: object, keys: readonly string[], step: 'field' | 'method'): StateNode['parts'] {
+    return keys.flatMap(key => {
+      const { value, get, set } = Object.getOwnPropertyDescriptor(holder, key) as PropertyDescriptor;
+      if (get) return step === 'field' ? [this.part('getter', key, get)] : [];
+      return set ? [] : [this.part(step, key, value)];
+    });
+  }
+
+  private privateFields(holder: object, classText: string): StateNode['parts'] {
+    const fields = [...privateFieldsOf(holder)].filter(([name]) => classText.includes(name));
+    return fields.map(([name, value]) => this.part('private', name, value));
+  }
+
+  private part(step: Step[0], key: string, value: unknown): [Step[], Ref] {
+    return [[[step, key]], this.refTo(value)];
+  }
+}
+
+export function typeNameOf(value: object): string {
+  const type = typeof value === 'function' ? value : classOf(value);
+  return String(Object.getOwnPropertyDescriptor(type ?? {}, 'name')?.value ?? '');
+}
+
+export function asPattern(name: string): string {
+  return name.replace(/\W/g, '\\$&');
+}
+
+function whole(value: object, bytes: Uint8Array): StateNode {
+  return { shape: 'value', type: typeNameOf(value), parts: [], bytes, hash: digest('sha1', bytes).toString('base64') };
+}
+
+function tryToEncode(value: object): Uint8Array | undefined {
+  if (notEncodable.has(value) || nameOf(value.constructor) !== undefined) return undefined;
+  if (RELEASES.some(name => name in value) || pathOfBuiltIn(value)) return undefined;
+  try {
+    return encode(value);
+  } catch {
+    notEncodable.add(value);
+    return undefined;
+  }
+}
+
+/** The object's class and the classes that it extends, as far as they are the user's. */
+function usersClassesOf(value: object): object[] {
+  const classes: object[] = [];
+  for (let type = classOf(value); type && isUsersFunction(type); type = Object.getPrototypeOf(type)) classes.push(type);
+  return classes;
+}
+
+function isLibrarysObject(value: object): boolean {
+  if (Object.getPrototypeOf(value) !== Object.prototype) return false;
+  if (Symbol.toStringTag in value) return true;
+  const isLibrarys = (each: unknown): boolean =>
+    typeof each === 'function' && !libraryExportOf(each) && !isUsersFunction(each) && !('_isMockFunction' in each);
+  return membersOf(value).filter(([, member]) => isLibrarys(member)).length >= MANY_FUNCTIONS;
+}
+
+function sizeOf(value: object): number {
+  return Array.isArray(value) ? value.length : ((value as Set<unknown>).size ?? Object.keys(value).length);
+}
+
+function isAssignedAgain(name: string, fileText: string): boolean {
+  const assignment = new RegExp(`(?<![.\\w$]|\\b(const|type)\\s+)${asPattern(name)}\\s*(:[^=;,()\\n]*)?=(?![=>])`, 'g');
+  return !fileText.includes(`const ${name}`) && (fileText.match(assignment)?.length ?? 0) > 1;
+}
+
+/** A file descriptor means nothing in another process, and a number or string that a package exports is not the user's. */
+function belongsToProcess(name: string, fileText: string): boolean {
+  const word = `(?<![\\w$])${asPattern(name)}(?![\\w$])`;
+  const isOpened = `${word}[^=;\\n]*=\\s*[\\w.]*openSync\\(`;
+  const isFromNode = `${word}[^{}]*}\\s*from\\s*['"](node:)?(process|worker_threads)['"]`;
+  return new RegExp(`${isOpened}|${isFromNode}`).test(fileText);
+}

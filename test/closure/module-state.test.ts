@@ -1,0 +1,122 @@
+// The program changes its own modules, and an imported helper must give in a task what it gives on the driver.
+import assert from 'node:assert/strict';
+import { spawnSync } from 'node:child_process';
+import { symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import { folderWith, PLAIN_ENV } from '../support/command.ts';
+import { ROOT } from '../support/terminal.ts';
+
+const START = `import { SparkContext } from 'tsshell'; import * as m from './m.mjs';
+const sc = new SparkContext({ master: 'local[1]' });
+const inTask = f => { try { return sc.range(1, 2).map(f).first(); } catch (error) { return error.message; } };
+const show = (...values) => console.log(JSON.stringify(values));
+`;
+const LIBRARY = {
+  'node_modules/lib/package.json': '{ "type": "module", "main": "index.js" }',
+  'node_modules/lib/index.js': `let made = 0;
+    export class Pool { #open = true; isOpen() { return this.#open } constructor(url) { this.url = url; this.id = process.pid + ':' + ++made } }
+    export class Big { constructor(n) { this.n = n } }
+    export class Schema { constructor(check) { this.checks = [{ run: x => check(x) }] } parse(x) { return this.checks[0].run(x) } }`,
+};
+
+/** Returns what each call of `show` was given. */
+function run(files, main) {
+  const cwd = folderWith({ ...LIBRARY, ...files, 'main.mjs': START + main });
+  symlinkSync(ROOT, join(cwd, 'node_modules/tsshell'));
+  const { stdout, stderr } = spawnSync(process.execPath, ['main.mjs'], { cwd, env: PLAIN_ENV, encoding: 'utf8' });
+  assert.equal(stderr, '');
+  return stdout
+    .trim()
+    .split('\n')
+    .map(line => JSON.parse(line));
+}
+
+test('a helper computes with the state that its module has on the driver', () => {
+  const files = {
+    'config.mjs': `export const settings = { rate: 1, old: 1, since: new Date(0) };
+      export let fee = 0; export function setFee(n) { fee = n }`,
+    'common.cjs': 'let n = 1; exports.set = to => { n = to }; exports.get = () => n;',
+    'm.mjs': `import { randomUUID } from 'node:crypto'; import { Big, Schema } from 'lib';
+      import { fee, settings } from './config.mjs'; import common from './common.cjs';
+      export { settings, setFee } from './config.mjs'; export { common };
+      const runId = randomUUID(), frozen = Object.freeze({ at: Math.random() }), memo = new Map();
+      let rate = 1, lazy, big = new Big(1), format = n => 'a' + n, limit = 1;
+      const presets = { a: { n: 1 }, b: { n: 2 } }; let preset = presets.a;
+      export const registry = new Map(), table = [], bytes = new Uint8Array(2);
+      class Account { #balance = 1; static #all = 0; add(n) { this.#balance += n; Account.#all += n } get() { return [this.#balance, Account.#all, rate] } }
+      export const account = new Account();
+      export class Tax { static rate = 1; of() { return Tax.rate } }
+      export const Row = new Schema(n => n * limit);
+      export const scale = (() => { let by = 1; return { set: n => { by = n }, of: n => n * by } })();
+      export function change(n) {
+        rate = lazy = limit = n; big = new Big(n); memo.clear(); preset = presets[n === 7 ? 'b' : 'a'];
+        format = n === 7 ? x => 'b' + x : x => 'c' + x;
+      }
+      export const read = {
+        variable: () => rate, imported: () => [fee, settings], constants: () => [runId, frozen], lazy: () => (lazy ??= 1),
+        registry: () => [...registry].map(([key, f]) => [key, f(2)]), table: () => [table.length, table.at(-1), ...bytes],
+        instance: () => big.n, format: () => format(1), preset: () => [preset, presets, preset === presets.b],
+        common: () => common.get(),
+      };
+      export const all = () => Object.values(read).map(f => f());
+      export const cached = key => memo.get(key) ?? memo.set(key, rate).get(key);`,
+  };
+  const rounds = run(
+    files,
+    `const taxes = sc.parallelize([new m.Tax()], 1);
+    const probe = () => [m.all(), m.account.get(), m.Row.parse(2)];
+    for (const n of [7, 9]) {
+      m.change(n); m.setFee(n); m.common.set(n); m.account.add(n); m.Tax.rate = m.settings.rate = m.bytes[0] = n;
+      delete m.settings.old; m.settings.since.setTime(n); m.registry.set(n, x => x * n);
+      for (let i = 0; i < 50; i++) m.table.push({ n });
+      show([inTask(probe), inTask(() => m.cached(1)), taxes.map(tax => tax.of()).first(), inTask(async () => m.all())], [probe(), n, n, m.all()]);
+    }`,
+  );
+  assert.equal(rounds.length, 2);
+  for (const [inTasks, onDriver] of rounds) assert.deepEqual(inTasks, onDriver);
+});
+
+test('an executor keeps its own pools, counters and descriptors, and what a setup has made', () => {
+  const files = {
+    'm.mjs': `import { openSync, readSync } from 'node:fs'; import { Pool } from 'lib';
+      let pool, client, owner, calls = 0, rate = 1, derived;
+      const pools = new Map(), eager = new Pool(), fd = openSync('main.mjs');
+      export const connect = () => { client = new Pool(); owner = process.pid; derived = 2 * rate };
+      export const setRate = n => { rate = n };
+      export const ids = () => [(pool ??= new Pool()).id, pools.get('a')?.id ?? pools.set('a', new Pool()).get('a').id, eager.id];
+      export const count = () => ++calls, peek = () => calls;
+      export const setUp = () => [client.id.startsWith(process.pid), owner === process.pid, derived];
+      export const read = () => readSync(fd, Buffer.alloc(3), 0, 3, 0);`,
+  };
+  const [[driver, first, second, counts, setUp, read]] = run(
+    files,
+    `const early = sc.range(1).map(() => m.setUp());
+    const [driver, first, second] = [m.ids(), inTask(m.ids), inTask(m.ids)];
+    const counts = [m.count, m.count, m.peek].map(inTask);
+    m.setRate(7); sc.setup(() => m.connect());
+    show(driver, first, second, counts, early.first(), inTask(m.read));`,
+  );
+  assert.equal(new Set([...driver, ...first]).size, 6);
+  assert.deepEqual([second, counts, setUp, read], [first, [1, 2, 2], [true, true, 14], 3]);
+});
+
+test('state that cannot be brought to an executor is refused by name, for the tasks that need it', () => {
+  const files = {
+    'id.mjs': 'export const runId = Math.random();',
+    'm.mjs': `import { Pool } from 'lib'; import { runId } from './id.mjs';
+      let client, format = new Intl.NumberFormat('en');
+      export const connect = () => { client = new Pool('db') }, url = () => client?.url ?? 'none';
+      export const setLocale = name => { format = new Intl.NumberFormat(name) }, text = () => format.format(1.5);
+      export const id = () => runId, other = () => format.name ?? 1, sep = '/', fine = () => sep;`,
+  };
+  const [[url, text, id, fine], remedied] = run(
+    files,
+    `m.connect(); m.setLocale('de'); show(...[m.url, m.text, m.id, m.fine].map(inTask));
+    sc.setup(() => { m.connect(); m.setLocale('de') }); show(inTask(m.url), inTask(m.text));`,
+  );
+  assert.match(url, /"url" reads "client", which has another value on the driver/);
+  assert.match(text, /"text" reads "format", which has another value on the driver/);
+  assert.match(id, /"id" reads "runId", which has another value on the driver/);
+  assert.deepEqual([fine, remedied], ['/', ['db', '1,5']]);
+});
