@@ -28,7 +28,7 @@ import { ImplicitUses } from './implicit-uses.ts';
 import { boundPartsOf } from './inspector.ts';
 import { digestOfSettings } from './library-settings.ts';
 import { noteLoadedModules } from './loaded-modules.ts';
-import { noteImported } from './module-sync.ts';
+import { noteImported, noteLoadedByTask } from './module-sync.ts';
 import { type ModuleExport, type ModuleSource, placeOfLoader } from './modules.ts';
 import { mayChange, outerVariables, targetOf } from './outer-variables.ts';
 import { withVersions } from './versions.ts';
@@ -119,6 +119,8 @@ export class ClosureCleaner {
     this.packAll();
     if (this.isFunction) this.packImplicitUses();
     for (const source of this.uses.modules()) this.definer.defineModule(source);
+    for (const source of this.uses.loadedByTasks().flatMap(each => noteLoadedByTask(each) ?? []))
+      this.definer.defineModule(source);
     const { nodes, patches } = this;
     const classes = nodes.flatMap(([kind, f], index) => (kind === 'function' && f.classId ? [index] : []));
     const graph = {

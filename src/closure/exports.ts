@@ -87,6 +87,11 @@ export function changeableExports(): Map<unknown, () => ModuleExport | undefined
   return found;
 }
 
+/** The user's modules that an executor may import. */
+export function ownSources(): ModuleSource[] {
+  return ownExporters.flatMap(exporter => exporter.source() ?? []);
+}
+
 /** The exports of each of the user's modules that has this value under this name. */
 export function ownModulesExporting(name: string, value: unknown): object[] {
   const hasIt = ({ exports }: Exporter): boolean =>

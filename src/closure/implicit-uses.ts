@@ -85,7 +85,7 @@ export class ImplicitUses {
     const given = new Set<unknown>();
     for (let size = -1; size < given.size; ) {
       size = given.size;
-      this.addLoadedModules();
+      for (const request of this.loadedByTasks()) this.addExport({ source: latestVersion(request) });
       const isCalled = ({ prototype }: Callable): boolean =>
         Object.getOwnPropertyNames(prototype).some(name => name !== 'constructor' && this.words.has(name));
       for (const need of [
@@ -118,11 +118,9 @@ export class ImplicitUses {
     return [...new Set(this.matches(ENVIRONMENT_VARIABLE))].filter(name => name in environment());
   }
 
-  private addLoadedModules(): void {
-    for (const place of this.loaders) {
-      for (const specifier of this.matches(LOADED[place.kind]))
-        this.addExport({ source: latestVersion({ ...place, specifier }) });
-    }
+  /** What the functions name in `import()` and `require()`. */
+  loadedByTasks(): ModuleSource[] {
+    return this.loaders.flatMap(place => this.matches(LOADED[place.kind]).map(specifier => ({ ...place, specifier })));
   }
 
   private addWords(text: string): void {

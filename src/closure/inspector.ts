@@ -13,7 +13,6 @@ type Property = { name: string; value?: Remote };
 const SLOT = Symbol.for('tsshell.inspected');
 const slot = mainGlobal as { [SLOT]?: unknown };
 const IN_SLOT = `globalThis[Symbol.for('${SLOT.description}')]`;
-const DECLARATION = /\b(const|class|let|var)\s+([\w$]+)(\s*=(?!\s*(?:undefined|void 0)))?/g;
 const objectGroup = 'tsshell';
 
 const scripts = new Map<string, string>();
@@ -25,21 +24,24 @@ export function scopesOf(f: object): Scope[] {
   return Array.from(scopes, ({ object }) => object);
 }
 
-/**
- * Whether a local variable around a function can only have been undefined before its declaration had run. That holds for
- * a constant, and for a `let` that gets a value where it is declared, below the function. V8 does not say how a variable
- * was declared, so every declaration of the name in the file must be of these kinds.
- */
-export function isDeclaredWithValue(f: object, name: string): boolean {
+/** The text of the script that has a function, divided where the function starts. */
+export function sourceAround(f: object): [above: string, below: string] {
   const { scriptId, lineNumber = 0, columnNumber = 0 } = locationOf(f) ?? {};
   post('Debugger.enable', {});
   const { scriptSource } = post<{ scriptSource: string }>('Debugger.getScriptSource', { scriptId });
   post('Debugger.disable', {});
   const start = scriptSource.split('\n', lineNumber).join('\n').length + columnNumber;
-  const declarations = [...scriptSource.matchAll(DECLARATION)].filter(match => match[2] === name);
-  const hasValue = ({ 1: kind, 3: initializer, index }: RegExpExecArray): boolean =>
-    kind === 'const' || kind === 'class' || (kind === 'let' && initializer !== undefined && index > start);
-  return declarations.length > 0 && declarations.every(hasValue);
+  return [scriptSource.slice(0, start), scriptSource.slice(start)];
+}
+
+/** The named function expression around `f` that has this name. `scopesOf` does not list such a name. */
+export function enclosingFunctionOf(f: object, name: string): unknown {
+  const declarations = sourceAround(f)[0].matchAll(/\bfunction\b[\s*]*([\w$]+)/g);
+  if (![...declarations].some(match => match[1] === name)) return undefined;
+  return whilePausedIn(f, ({ callFrameId }) => {
+    const expression = `typeof ${name} === 'function' ? ${name} : undefined`;
+    return localOf(post<{ result: Remote }>('Debugger.evaluateOnCallFrame', { callFrameId, expression }).result);
+  });
 }
 
 /** What `bind` was called on and with, if that is how the function was made. */
@@ -92,41 +94,54 @@ export function scriptOf(f: object): string {
   return url.startsWith('file:') ? fileURLToPath(url) : url;
 }
 
-/**
- * Assigns to an outer variable of a function, even to a constant. The debugger can do that only in a paused call. So
- * the function is called with a breakpoint at its start, and the call is ended there, before its body has run.
- */
+/** Assigns to an outer variable of a function, even to a constant. An import stays as it is. */
 export function setVariable(f: object, variableName: string, value: unknown): void {
+  whilePausedIn(f, ({ callFrameId, scopeChain }) => {
+    const { objectId, value: primitive, unserializableValue } = remoteOf(value);
+    const newValue = { objectId, value: primitive, unserializableValue };
+    for (const [scopeNumber, { type }] of scopeChain.entries()) {
+      if (type === 'local' || type === 'global') continue;
+      if (!send('Debugger.setVariableValue', { callFrameId, scopeNumber, variableName, newValue }).error) return;
+    }
+  });
+}
+
+/**
+ * The debugger can do some things only in a paused call. So the function is called with a breakpoint at its start, and
+ * the call is ended there, before any of its body has run.
+ */
+function whilePausedIn<Result>(f: object, action: (frame: Debugger.CallFrame) => Result): Result | undefined {
   const isClass = Function.prototype.toString.call(f).startsWith('class');
-  // A constructor initializes the fields before it reaches a breakpoint, so a method is called if there is one.
-  const members = isClass ? [f, Reflect.get(f, 'prototype')].map(Object.getOwnPropertyDescriptors) : [];
-  const method = members
-    .flatMap(Object.values)
-    .map(({ value, get }) => get ?? value)
-    .find(each => typeof each === 'function' && each !== f && String(f).includes(String(each)));
-  const { objectId, value: primitive, unserializableValue } = remoteOf(value);
-  const newValue = { objectId, value: primitive, unserializableValue };
-  const assign = ({ params: { callFrames } }: { params: Debugger.PausedEventDataType }): void => {
-    const { callFrameId, scopeChain } = callFrames[0];
-    const assignsIn = ({ type }: Debugger.Scope, scopeNumber: number): boolean =>
-      type !== 'local' &&
-      type !== 'global' &&
-      !send('Debugger.setVariableValue', { callFrameId, scopeNumber, variableName, newValue }).error;
-    scopeChain.some(assignsIn);
-    post('Debugger.resume', { terminateOnResume: true });
+  const method = isClass ? methodOf(f) : f;
+  let result: Result | undefined;
+  const act = ({ params }: { params: Debugger.PausedEventDataType }): void => {
+    try {
+      result = action(params.callFrames[0]);
+    } finally {
+      post('Debugger.resume', { terminateOnResume: true });
+    }
   };
   post('Debugger.enable', {});
-  session?.once('Debugger.paused', assign);
+  session?.once('Debugger.paused', act);
   try {
-    if (send('Debugger.setBreakpointOnFunctionCall', { objectId: remoteOf(method ?? f).objectId }).error) return;
+    post('Debugger.setBreakpointOnFunctionCall', { objectId: remoteOf(method ?? f).objectId });
     // With a time-out, V8 lets the caller go on after the call has been ended. A generator starts only in `next`.
-    const expression = isClass && !method ? `new ${IN_SLOT}()` : `(0, ${IN_SLOT})()?.next?.()`;
-    send('Runtime.evaluate', { expression, timeout: 600_000 });
+    send('Runtime.evaluate', { expression: method ? `(0, ${IN_SLOT})()?.next?.()` : `new ${IN_SLOT}()`, timeout: 1e9 });
+    return result;
   } finally {
-    session?.off('Debugger.paused', assign);
+    session?.off('Debugger.paused', act);
     post('Debugger.disable', {});
     release();
   }
+}
+
+/** A constructor initializes the fields before it reaches a breakpoint, so it is better to pause in a method. */
+function methodOf(type: object): object | undefined {
+  const text = Function.prototype.toString.call(type);
+  return [type, Reflect.get(type, 'prototype')]
+    .flatMap(holder => Object.values(Object.getOwnPropertyDescriptors(holder)))
+    .map(({ value, get }) => get ?? value)
+    .find(each => typeof each === 'function' && each !== type && text.includes(String(each)));
 }
 
 /** The #private fields of an object or a class, by name. */

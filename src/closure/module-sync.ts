@@ -1,5 +1,9 @@
 // Keeps the user's modules in the executors in the state that they have on the driver.
-import { exportKey, type ModuleExport, type ModuleSource } from './modules.ts';
+
+import { ownSources } from './exports.ts';
+import { noteLoadedModules } from './loaded-modules.ts';
+import { type ModuleExport, type ModuleSource, moduleKey } from './modules.ts';
+import { isOwnFile, noteOwnFiles } from './own-files.ts';
 import { type Moment, restoreSnapshot } from './state-restore.ts';
 import { takeSnapshot } from './state-snapshot.ts';
 
@@ -7,7 +11,17 @@ import { takeSnapshot } from './state-snapshot.ts';
 const imported = new Map<string, ModuleExport>();
 
 export function noteImported(where: ModuleExport): void {
-  if (where.source.version) imported.set(exportKey(where), where);
+  if (where.source.version) imported.set(JSON.stringify([moduleKey(where.source), where.name, where.path]), where);
+}
+
+/** For an `import()` or `require()` inside a function: the user's module that it names, if the driver has loaded that too. */
+export function noteLoadedByTask({ specifier, directory }: ModuleSource): ModuleSource | undefined {
+  if (!isOwnFile(specifier)) return undefined;
+  noteLoadedModules();
+  const file = noteOwnFiles(specifier, directory)[0]?.file;
+  const source = ownSources().findLast(({ version }) => version?.files[0].file === file);
+  if (source) noteImported({ source });
+  return source;
 }
 
 /** On the driver: the state that these exports can reach. It is undefined if none of them is the user's own. */

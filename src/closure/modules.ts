@@ -50,7 +50,7 @@ export interface ModuleExport {
 export const moduleListeners = new Set<(source: ModuleSource) => void>();
 
 /** In an executor: the error for each export whose module could not be brought to the driver's state. */
-export const staleExports = new Map<string, unknown>();
+export const staleExports = new WeakMap<object, unknown>();
 
 const loaded = new Map<string, Exports>();
 /** The version of each module that the driver loaded last. */
@@ -62,7 +62,7 @@ let reloads = 0;
 /** `import(specifier)`, as if it stood in a file of `directory`. */
 export async function importModule(specifier: string, directory: string): Promise<Exports> {
   const request = { kind: 'import', specifier, directory } as const;
-  if (role.isExecutor) return importVersion(latestVersion(request));
+  if (role.isExecutor) return unlessStale(await importVersion(latestVersion(request)));
   const exports = await importAsItIs(request, reloads);
   noteLoaded(exports, request);
   return exports;
@@ -80,7 +80,7 @@ export function requireFrom(directory: string): NodeJS.Require {
   const plain = requireIn(directory);
   const require = Object.assign((specifier: string): unknown => {
     const request = { kind: 'require', specifier, directory } as const;
-    if (role.isExecutor) return loadExport({ source: latestVersion(request) });
+    if (role.isExecutor) return unlessStale(loadExport({ source: latestVersion(request) }));
     const exports = requireAsItIs(request, plain);
     noteLoaded(exports, request);
     return exports;
@@ -125,8 +125,7 @@ export function loadExport({ source, name, path = [], variable }: ModuleExport):
 
 /** As `loadExport`, for a task. The driver had an object there, so the executor must have one too. */
 export function requireExport(where: ModuleExport): unknown {
-  const value = loadExport(where);
-  if (staleExports.has(exportKey(where))) throw staleExports.get(exportKey(where));
+  const value = unlessStale(loadExport(where));
   if (value !== undefined && value !== null) return value;
   const name = [where.name, ...(where.path ?? [])].join('.');
   const message = `An executor has imported ${where.source.specifier}, but "${name}" is ${value} there.`;
@@ -156,8 +155,9 @@ export function moduleKey(source: ModuleSource): string {
   return `${source.kind} ${source.specifier} ${source.directory} ${versionId(source)}`;
 }
 
-export function exportKey({ source, name, path = [] }: ModuleExport): string {
-  return JSON.stringify([moduleKey(source), name, ...path]);
+function unlessStale<Value>(exported: Value): Value {
+  if (staleExports.has(exported as object)) throw staleExports.get(exported as object);
+  return exported;
 }
 
 function versionId({ version }: ModuleSource): number {

@@ -5,8 +5,8 @@ import { isBuiltInGlobal, pathOfBuiltIn } from './built-ins.ts';
 import { withoutInteropHelper } from './dynamic-imports.ts';
 import { capturedTooEarly, noteUndefined } from './early-captures.ts';
 import { findExport, isNamespace } from './exports.ts';
-import { SUPERCLASS, type Use } from './function-text.ts';
-import { scopesOf } from './inspector.ts';
+import { IMPORT, SUPERCLASS, type Use } from './function-text.ts';
+import { enclosingFunctionOf, scopesOf } from './inspector.ts';
 import { readVariable } from './scope-values.ts';
 
 const CHANGES_A_COLLECTION = /^(push|pop|shift|unshift|splice|add|set|delete|clear)$/;
@@ -32,6 +32,8 @@ export function outerVariables(f: object, uses: readonly Use[], op: string): Map
   for (const name of new Set(uses.map(use => use.name))) {
     if (name === SUPERCLASS) variables.set(name, Object.getPrototypeOf(f));
     const scope = scopes.find(each => Object.hasOwn(each, name));
+    const enclosing = scope || name === SUPERCLASS || name === IMPORT ? undefined : enclosingFunctionOf(f, name);
+    if (enclosing) variables.set(name, enclosing);
     if (!scope || (scope === globalThis && isBuiltInGlobal(name))) continue;
     const value = readVariable(scope, name, () => {
       throw capturedTooEarly(op, name);

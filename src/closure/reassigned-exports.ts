@@ -31,6 +31,6 @@ export function isReassignedProperty(exported: string, ownText: string, otherTex
   return byItself.test(ownText) || otherTexts.some(text => byOthers.test(text));
 }
 
-function asPattern(name: string): string {
+export function asPattern(name: string): string {
   return name.replace(/\W/g, '\\$&');
 }

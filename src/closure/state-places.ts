@@ -31,6 +31,8 @@ export interface Variable {
 const MAX_SEARCHED = 20_000;
 /** A scope with more variables than this is the body of a package, and not that of a wrapper. */
 const MAX_WRAPPER_VARIABLES = 30;
+/** Vitest, Babel and TypeScript give such names to the modules that a file imports. */
+const NAME_OF_IMPORT = /^_.|_\d+$/;
 const COMPILERS_HELPER = /^__(?!vi)[a-zA-Z]+\d*$/;
 
 const usersFunctions = new WeakMap<object, boolean>();
@@ -47,12 +49,20 @@ export function variablesOf(f: object): Map<string, Variable> {
   const variables = new Map<string, Variable>();
   for (const [use, value] of withValues(f, readFunction(Function.prototype.toString.call(f)).uses)) {
     const member = use.path[0] ?? use.method ?? use.assigned;
-    if (member !== undefined && isNamespace(value)) {
+    if (member !== undefined && (isNamespace(value) || standsForModule(use.name, value, member))) {
       const module = value as Record<string, unknown>;
       variables.set(`${use.name}.${member}`, { name: member, value: readVariable(module, member), module });
     } else if (!COMPILERS_HELPER.test(use.name)) variables.set(use.name, { name: use.name, value });
   }
   return variables;
+}
+
+/** A mock's factory, a JSON file or plain CommonJS gives an import an object that is no namespace. */
+function standsForModule(variable: string, value: unknown, member: string): boolean {
+  if (!NAME_OF_IMPORT.test(variable) || !isObject(value) || Object.getPrototypeOf(value) !== Object.prototype)
+    return false;
+  const { value: method, get } = Object.getOwnPropertyDescriptor(value, member) ?? {};
+  return member === 'default' || !/\bthis\b/.test(String(get ?? (typeof method === 'function' ? method : '')));
 }
 
 export function follow(holder: unknown, [kind, key]: Step): unknown {

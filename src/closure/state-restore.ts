@@ -11,14 +11,15 @@ import type { Ref } from '../serializer/object-description.ts';
 import { holdsBytes } from './contents.ts';
 import { membersOf, ownModulesExporting } from './exports.ts';
 import { readFunction, SUPERCLASS } from './function-text.ts';
-import { setPrivateField, setVariable } from './inspector.ts';
+import { setPrivateField, setVariable, sourceAround } from './inspector.ts';
 import { warnIfSettingsDiffer } from './library-settings.ts';
 import { noteLoadedModules } from './loaded-modules.ts';
-import { exportKey, loadExport, type ModuleExport, staleExports, wasLoaded } from './modules.ts';
+import { loadExport, type ModuleExport, staleExports, wasLoaded } from './modules.ts';
+import { asPattern } from './reassigned-exports.ts';
 import { variableOf } from './scope-values.ts';
 import { shipment } from './shipped-modules.ts';
 import { fingerprintOf, follow, isObject, type Step, type Variable, variablesOf } from './state-places.ts';
-import { asPattern, type Snapshot, type StateNode, typeNameOf } from './state-snapshot.ts';
+import { type Snapshot, type StateNode, typeNameOf } from './state-snapshot.ts';
 import { rebuild } from './unpack.ts';
 
 /** When the driver had a state. The executor reaches the state after a setup by itself, and only takes note of it. */
@@ -68,16 +69,18 @@ class Restorer {
   private readonly name: string;
   /** Whether the driver has changed some of this state since the last snapshot. */
   private readonly isChanged: boolean;
+  private readonly root: unknown;
   private isRootReplaced = false;
 
   constructor(
     private readonly nodes: ReadonlyMap<number, StateNode>,
-    private readonly where: ModuleExport,
+    where: ModuleExport,
     id: number,
     private readonly moment: Moment,
   ) {
     this.name = [where.name ?? where.source.specifier, ...(where.path ?? [])].join('.');
     const root = ownExport(where);
+    this.root = root;
     // A root that is missing gets its error from `requireExport`.
     if (isObject(root)) {
       this.isRootReplaced = where.path !== undefined && (idsOfOwn.get(root) ?? id) !== id;
@@ -90,13 +93,14 @@ class Restorer {
   }
 
   restore(): void {
-    staleExports.delete(exportKey(this.where));
+    if (!isObject(this.root)) return;
+    staleExports.delete(this.root);
     try {
       if (this.isRootReplaced) throw this.refusal(this.name);
       // The loop also visits the matches that it adds.
       for (const match of this.matches.values()) this.restoreParts(match);
     } catch (error) {
-      staleExports.set(exportKey(this.where), error);
+      staleExports.set(this.root, error);
     }
   }
 
@@ -405,10 +409,11 @@ function presentValue(f: object, { name, module }: Variable): unknown {
 
 /** An import cannot be assigned to, so it is changed through a function of the module that exports it. */
 function writeVariable(f: object, variable: Variable, value: unknown, isWritten: () => boolean): void {
-  const { name, module } = variable;
-  if (module) Reflect.set(module, name, value);
-  else setVariable(f, name, value);
+  if (variable.module) Reflect.set(variable.module, variable.name, value);
+  else setVariable(f, variable.name, value);
   if (isWritten()) return;
+  const alias = new RegExp(`([\\w$]+)\\s+as\\s+${asPattern(variable.name)}\\s*[,}]`).exec(sourceAround(f)[0]);
+  const name = alias?.[1] ?? variable.name;
   noteLoadedModules();
   for (const exports of ownModulesExporting(name, variable.value)) {
     const getter = Object.getOwnPropertyDescriptor(exports, name)?.get;

@@ -19,6 +19,7 @@ import { digestOfSettings, libraryExportOf } from './library-settings.ts';
 import { noteLoadedModules } from './loaded-modules.ts';
 import { loadExport, type ModuleExport } from './modules.ts';
 import { isProgramOrTest } from './program-files.ts';
+import { asPattern } from './reassigned-exports.ts';
 import { callbacksIn, fingerprintOf, isObject, isUsersFunction, type Step, variablesOf } from './state-places.ts';
 
 /** One object or function. A reference to it holds its id, which stays the same from one snapshot to the next. */
@@ -188,10 +189,6 @@ class SnapshotWriter {
 export function typeNameOf(value: object): string {
   const type = typeof value === 'function' ? value : classOf(value);
   return String(Object.getOwnPropertyDescriptor(type ?? {}, 'name')?.value ?? '');
-}
-
-export function asPattern(name: string): string {
-  return name.replace(/\W/g, '\\$&');
 }
 
 function whole(value: object, bytes: Uint8Array): StateNode {

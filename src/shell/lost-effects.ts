@@ -4,11 +4,12 @@
 import { isBuiltin } from 'node:module';
 import { basename, extname, isAbsolute, relative } from 'node:path';
 import { useListeners } from '../closure/implicit-uses.ts';
-import { ModuleState } from '../closure/module-state.ts';
+import { ModuleState, type Place } from '../closure/module-state.ts';
 import { latestVersion, loadExport, type ModuleExport, moduleListeners, wasLoaded } from '../closure/modules.ts';
 import { isOwnFile, loadedOwnFiles, type OwnFile, ownFile } from '../closure/own-files.ts';
 import { setupWatchers } from '../closure/setups.ts';
 import { log } from '../core/support/log.ts';
+import { hasBuiltInPrototype } from '../serializer/object-description.ts';
 import { type Effect, findEffects, valueAt } from './imports.ts';
 import { parseTypeScript } from './parse.ts';
 
@@ -85,6 +86,7 @@ function checkUses(op: string, code: readonly string[], allUsed: readonly Module
   const isLost = (suspect: Suspect): boolean => {
     if (suspect.isBareImport) return usesPackageOf(suspect);
     const changes = suspect.state?.changes() ?? [];
+    if (isAssignmentToOwnData(suspect, changes)) return false;
     if (changes.length === 0 || usesPackageOf(suspect)) return changes.length > 0;
     reachable ??= new ModuleState(used.filter(({ source }) => wasLoaded(source)).map(loadExport));
     return changes.some(place => reachable?.includes(place));
@@ -100,6 +102,12 @@ function checkUses(op: string, code: readonly string[], allUsed: readonly Module
       if (!warned.has(effect) && usesPackageOf(effect) && !runsInTasks(effect)) warn(effect, file.file, op);
     }
   }
+}
+
+/** Such a statement has no effect but the value, which tasks get. */
+function isAssignmentToOwnData({ targets, code }: Effect, changes: readonly Place[]): boolean {
+  const isData = (place: Place): boolean => typeof place === 'object' && hasBuiltInPrototype(place);
+  return isOwnFile(targets[0].specifier) && /^[\w$.]+\s*=[^=]/.test(code) && changes.every(isData);
 }
 
 function effectsOf(file: OwnFile): Effect[] {

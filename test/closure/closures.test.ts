@@ -22,6 +22,13 @@ test('a class travels while a constant beside it is still to be declared', () =>
     size = 3;
   }
   const early = inTask(n => n + new Step().size);
+  const mapBeforeLet = () => {
+    const sums = sc.range(1).map(n => n + offset);
+    let offset = 1;
+    offset++;
+    return sums.collect();
+  };
+  assert.throws(mapBeforeLet, /uses "offset", whose declaration had not run/);
   const late = 1;
   assert.deepEqual([early, inTask(n => n + late)], [5, 3]);
 });
@@ -39,6 +46,13 @@ test('a constant that is captured before its declaration is named, and a variabl
   const late = 1;
   unset = 1;
   assert.deepEqual([inTask(add), kept.collect()], [3, ['unset']]);
+});
+
+test('a function may call the named function expression around it', () => {
+  const make = function outer(depth) {
+    return depth === 0 ? 5 : n => n + outer(depth - 1);
+  };
+  assert.equal(inTask(make(1)), 7);
 });
 
 test('helpers may call each other, and data may share parts or contain itself', () => {

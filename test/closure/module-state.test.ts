@@ -36,9 +36,10 @@ test('a helper computes with the state that its module has on the driver', () =>
   const files = {
     'config.mjs': `export const settings = { rate: 1, old: 1, since: new Date(0) };
       export let fee = 0; export function setFee(n) { fee = n }`,
+    'late.mjs': 'let n = 1; export const setLate = to => { n = to }, late = () => n;',
     'common.cjs': 'let n = 1; exports.set = to => { n = to }; exports.get = () => n;',
     'm.mjs': `import { randomUUID } from 'node:crypto'; import { Big, Schema } from 'lib';
-      import { fee, settings } from './config.mjs'; import common from './common.cjs';
+      import { fee as charge, settings } from './config.mjs'; import common from './common.cjs';
       export { settings, setFee } from './config.mjs'; export { common };
       const runId = randomUUID(), frozen = Object.freeze({ at: Math.random() }), memo = new Map();
       let rate = 1, lazy, big = new Big(1), format = n => 'a' + n, limit = 1;
@@ -54,7 +55,7 @@ test('a helper computes with the state that its module has on the driver', () =>
         format = n === 7 ? x => 'b' + x : x => 'c' + x;
       }
       export const read = {
-        variable: () => rate, imported: () => [fee, settings], constants: () => [runId, frozen], lazy: () => (lazy ??= 1),
+        variable: () => rate, imported: () => [charge, settings], constants: () => [runId, frozen], lazy: () => (lazy ??= 1),
         registry: () => [...registry].map(([key, f]) => [key, f(2)]), table: () => [table.length, table.at(-1), ...bytes],
         instance: () => big.n, format: () => format(1), preset: () => [preset, presets, preset === presets.b],
         common: () => common.get(),
@@ -67,10 +68,10 @@ test('a helper computes with the state that its module has on the driver', () =>
     `const taxes = sc.parallelize([new m.Tax()], 1);
     const probe = () => [m.all(), m.account.get(), m.Row.parse(2)];
     for (const n of [7, 9]) {
-      m.change(n); m.setFee(n); m.common.set(n); m.account.add(n); m.Tax.rate = m.settings.rate = m.bytes[0] = n;
+      m.change(n); (await import('./late.mjs')).setLate(n); m.setFee(n); m.common.set(n); m.account.add(n); m.Tax.rate = m.settings.rate = m.bytes[0] = n;
       delete m.settings.old; m.settings.since.setTime(n); m.registry.set(n, x => x * n);
       for (let i = 0; i < 50; i++) m.table.push({ n });
-      show([inTask(probe), inTask(() => m.cached(1)), taxes.map(tax => tax.of()).first(), inTask(async () => m.all())], [probe(), n, n, m.all()]);
+      show([inTask(probe), inTask(() => m.cached(1)), taxes.map(tax => tax.of()).first(), inTask(async () => (await import('./late.mjs')).late())], [probe(), n, n, n]);
     }`,
   );
   assert.equal(rounds.length, 2);

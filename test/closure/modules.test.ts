@@ -99,7 +99,6 @@ test('what a program does to a module on the driver alone is warned of, once', (
     for (const _ of [1, 2]) sc.range(1).map(n => dates(price(n))).count();
     sc.setup(() => { setRate(8) });`);
   assert.deepEqual(stderr.match(/(?<=^Warning: ).*?, at \S+/gm).sort(), [
-    'config.tax = 1, at main.ts:4,',
     'dates.extend(d => { d.extra = 1 }), at main.ts:5,',
     'dates.order("dm"), at plugins.mjs:2,',
     'import "dates/german.js", at main.ts:2,',

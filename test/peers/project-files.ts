@@ -41,7 +41,7 @@ import { v5 } from 'uuid';
 import validator from 'validator';
 import YAML from 'yaml';
 import { z } from 'zod';
-import { Money, NONE, Row, dayjs, lookUp, schemas, settings, slug } from './helpers.js';
+import { Money, NONE, Priced, Row, dayjs, price, runId, setFactor, lookUp, schemas, settings, slug } from './helpers.js';
 import * as helpers from './helpers.js';
 import tools from './tools.js';
 `;
@@ -86,6 +86,8 @@ const CASES = {
   'a helper in a default export': [`map(() => tools.next() > 0)`, true],
   'an exported symbol': [`map(() => lookUp() === NONE)`, true],
   'settings that the program has changed': [`map(() => settings.rate)`, 2],
+  'a variable that the program has changed': [`map(n => [price(n), Priced.parse({ n }).n])`, [14, 7]],
+  'a random constant': [`map((id => () => runId() === id)(runId()))`, true],
   'a class with private fields': [`map(n => new Money(n).doubled())`, 2],
   'instances through a shuffle': [
     `map(n => DateTime.utc(2020, n)).repartition(2).map(d => d.toFormat('d LLL y'))`,
@@ -111,6 +113,12 @@ export { dayjs };
 export const Row = z.object({ id: z.coerce.number() });
 export const schemas = { id: z.coerce.number() };
 export const settings = { rate: 1 };
+let factor = 1;
+const id = Math.random();
+export const setFactor = (n: number) => { factor = n; };
+export const price = (n: number) => n * factor * settings.rate;
+export const runId = () => id;
+export const Priced = z.object({ n: z.number().transform(n => n * factor) });
 export const NONE = Symbol('none');
 export const lookUp = () => NONE;
 
@@ -141,6 +149,7 @@ function attempt(job) {
 }
 export function makeCases(sc) {
   settings.rate = 2;
+  setFactor(7);
   return {\n${jobs.join('\n')}\n};
 }`;
 }

@@ -123,6 +123,35 @@ for (const [name, manager, type, [program, ...args], environment] of [
   });
 }
 
+for (const [runner, type, args, mocker, imports] of [
+  ['vitest', 'module', ['run'], 'vi', "import { expect, test, vi } from 'vitest';"],
+  ['jest', 'commonjs', [], 'jest', ''],
+]) {
+  test(`a mock of ${runner} reaches the tasks or is refused`, () => {
+    const cwd = join(folders.npm, `mocks-${runner}`);
+    write(cwd, {
+      'package.json': { type, jest: JEST_CONFIG },
+      'tsconfig.json': TSCONFIG,
+      'src/helpers.ts': 'export const rate = () => 1;',
+      'src/tools.ts': 'export const fee = () => 1;',
+      'src/pipeline.ts': `import { rate } from './helpers.js'; import { fee } from './tools.js';
+        export const withRate = () => rate(); export const withFee = () => fee();`,
+      'src/mocks.test.ts': `${imports}
+        import { SparkContext } from 'tsshell';
+        import { withFee, withRate } from './pipeline.js';
+        ${mocker}.mock('./helpers.js');
+        ${mocker}.mock('./tools.js', () => ({ fee: () => 42 }));
+        test('mocks', () => {
+          const sc = new SparkContext({ master: 'local[1]' });
+          expect(sc.range(1).map(withFee).first()).toBe(42);
+          expect(() => sc.range(1).map(withRate).first()).toThrow('"rate", which is a mock');
+          sc.stop();
+        }, 300_000);`,
+    });
+    assert.match(run(bin('npm', runner), args, cwd, { NO_COLOR: '1' }), /Tests:? +1 passed/);
+  });
+}
+
 test('the example in docs/projects.md compiles, runs and passes its test', () => {
   const page = readFileSync(packageFile('docs', 'projects.md'), 'utf8');
   const files = Array.from(page.matchAll(/^```typescript\n\/\/ (\S+)\n(.*?)^```/gms), ([, path, code]) => [path, code]);

@@ -8,7 +8,10 @@ export const scopesOf: typeof node.scopesOf = f => {
   return [Object.defineProperties({}, Object.fromEntries(locals)), globalThis];
 };
 
-export const isDeclaredWithValue: typeof node.isDeclaredWithValue = () => false;
+/** The getters already refuse a local variable that is read too early, and they know every name. */
+export const sourceAround: typeof node.sourceAround = () => ['', ''];
+
+export const enclosingFunctionOf: typeof node.enclosingFunctionOf = () => undefined;
 
 export const boundPartsOf: typeof node.boundPartsOf = f => boundParts.get(f);
 
