@@ -9,8 +9,8 @@ import { cacheProgram, csvFile, csvProgram, file, jsonFile, jsonProgram, PRELUDE
 import { optimizingContext } from './support.ts';
 
 const path = join(temporaryFolder(), 'input.txt');
-const { sc: on, records } = optimizingContext();
-const off = testContext({ 'spark.tsshell.optimize': 'false' }, 'local[1]');
+const { sc: on, records } = optimizingContext('inline');
+const off = testContext({ 'spark.tsshell.optimize': 'false', 'spark.tsshell.backend': 'inline' }, 'local[1]');
 for (const sc of [on, off]) sc.setCheckpointDir(temporaryFolder());
 
 /** All that a program can see: its result or its error, its accumulator, and the warnings. */

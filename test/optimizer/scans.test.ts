@@ -9,7 +9,7 @@ import { testContext, withWarnings } from '../support/context.ts';
 import { optimizingContext } from './support.ts';
 
 const inline = { 'spark.tsshell.backend': 'inline' };
-const { sc: on, fileOf, records } = optimizingContext();
+const { sc: on, fileOf, records } = optimizingContext('inline');
 const off = testContext({ ...inline, 'spark.tsshell.optimize': 'false' }, 'local[1]');
 const random = new Random(1, 0);
 const pick = items => items[random.below(items.length)];

@@ -5,8 +5,8 @@ import { temporaryFolder, testContext } from '../support/context.ts';
 process.env.TSSHELL_STRICT_OPTIMIZER = '1';
 
 /** A context that optimizes stages of any size, and some ways to see what the optimizer did. */
-export function optimizingContext() {
-  const sc = testContext({ 'spark.tsshell.optimize.minBytes': '0' }, 'local[1]');
+export function optimizingContext(backend = 'local') {
+  const sc = testContext({ 'spark.tsshell.optimize.minBytes': '0', 'spark.tsshell.backend': backend }, 'local[1]');
   const folder = temporaryFolder();
   let [compiled, fallback] = [0, 0];
   sc.addSparkListener({
