@@ -12,7 +12,7 @@ import { testLaws } from './laws.ts';
 import { AS_WRITTEN, type Layout, variedLineage, variedParents } from './layouts.ts';
 import { findReuse, type Sample } from './probes.ts';
 import type { Finding } from './report.ts';
-import { type Answer, differ, type Outcome, type Reruns } from './reruns.ts';
+import { type Answer, differ, type Outcome, type Reruns, type Step } from './reruns.ts';
 
 type AnyRDD = RDD<unknown>;
 type Two<T> = readonly [T, T];
@@ -46,16 +46,21 @@ export class Diagnosis {
   /** Nothing, if the answers differ by rounding alone. */
   explain(layouts: Two<Layout>, answers: Two<Outcome>): Finding[] {
     const { steps } = this.first;
-    for (const { rdd, callSite, merging } of steps) {
+    const suspects: Step[] = [];
+    for (const step of steps) {
+      const { rdd, op, callSite, merging } = step;
       const broken = merging && this.brokenLaws(callSite, merging, () => [rdd.take(GROUPS_TRIED)]);
       if (Array.isArray(broken) && broken.length > 0 && !this.differsAt(rdd, [layouts[0], layouts[0]])) return broken;
       if (this.differsAt(rdd, layouts)) return this.traceBack(rdd, layouts);
-      if (broken === 'rounding') return [];
+      // Rounding excuses only this job, and the action may run others.
+      if (broken !== 'rounding' && !ARITHMETIC.includes(op)) suspects.push(step);
     }
-    const last = steps[steps.length - 1];
-    const reuse = this.reuseIn([last.rdd]);
+    // A count beside a sum, as in a mean, is not what rounds.
+    const hasSum = suspects.length < steps.length;
+    const suspect = suspects.findLast(({ op }) => op !== 'count' || !hasSum);
+    const reuse = this.reuseIn([(suspect ?? steps[steps.length - 1]).rdd]);
     if (reuse) return [reuse];
-    return steps.every(({ op }) => ARITHMETIC.includes(op)) ? [] : [dependence(last.callSite, layouts, answers)];
+    return suspect ? [dependence(suspect.callSite, layouts, answers)] : [];
   }
 
   /** From an RDD whose elements differ, up to the one whose parents' do not. */
@@ -68,7 +73,7 @@ export class Diagnosis {
       if (Array.isArray(broken) && broken.length > 0) return broken;
       const parent = variedParents(rdd).find(each => this.differsAt(each, compared));
       if (parent) rdd = parent;
-      else if (broken === 'rounding') return [];
+      else if (broken === 'rounding' && !this.keysDifferAt(rdd, compared)) return [];
       else
         return [this.reuseIn(variedParents(rdd)) ?? dependence(rdd.callSite, compared, this.elementsAt(rdd, compared))];
     }
@@ -80,6 +85,11 @@ export class Diagnosis {
 
   private differsAt(rdd: AnyRDD, layouts: Two<Layout>): boolean {
     return differ(...this.elementsAt(rdd, layouts));
+  }
+
+  /** Rounding changes only values. The keys differ if a step before has changed them but kept its partitioner. */
+  private keysDifferAt(pairs: AnyRDD, layouts: Two<Layout>): boolean {
+    return this.differsAt((pairs as RDD<[unknown, unknown]>).keys(), layouts);
   }
 
   private brokenLawsOf(rdd: AnyRDD): Finding[] | 'rounding' {

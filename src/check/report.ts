@@ -29,12 +29,10 @@ export class CheckReport {
   readonly #remarks: readonly string[];
 
   /** @internal */
-  constructor(findings: readonly Finding[], counts: readonly number[], unvaried: readonly string[]) {
+  constructor(findings: readonly Finding[], counts: readonly number[], limits: readonly string[]) {
     this.stable = findings.length === 0;
     this.findings = findings;
-    this.#remarks = this.stable
-      ? [checkWords.stable(counts), ...unvaried.map(checkWords.unvaried)]
-      : [checkWords.unstable];
+    this.#remarks = this.stable ? [checkWords.stable(counts), ...limits] : [checkWords.unstable];
   }
 
   toString(): string {

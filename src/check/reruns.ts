@@ -92,13 +92,14 @@ export class Reruns {
     return variedLineage(this.rdd).filter(({ storageLevel }) => storageLevel.isValid);
   }
 
-  /** The steps whose parents were not varied. */
+  /** A sentence for each step whose parents were not varied. */
   unvaried(): string[] {
-    const hasSteps = (rdd: AnyRDD): boolean =>
-      !rdd.isCheckpointedAndMaterialized && rdd.dependencies.length > 0 && rdd.operatorName() !== 'range';
+    const hasSteps = (rdd: AnyRDD): boolean => rdd.dependencies.length > 0 && rdd.operatorName() !== 'range';
     return variedLineage(this.rdd)
       .filter(rdd => isKept(rdd) && hasSteps(rdd))
-      .map(({ callSite }) => formatCallSite(callSite));
+      .map(rdd =>
+        checkWords[rdd.isCheckpointedAndMaterialized ? 'checkpointed' : 'unvaried'](formatCallSite(rdd.callSite)),
+      );
   }
 
   cleanUp(): void {

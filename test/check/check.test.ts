@@ -41,6 +41,19 @@ const UNSTABLE = {
       .groupByKey()
       .mapValues(all => all.join())
       .check(),
+  'partitioning reduceByKey': () =>
+    numbers()
+      .map(n => [n, n / 7])
+      .reduceByKey(add, 4)
+      .mapPartitions(all => all.map(([key, value]) => [key % 3, value]), true)
+      .reduceByKey(add, 4)
+      .check(),
+  'zero aggregate': () => numbers().check(r => [r.reduce(add), r.aggregate(1, add, add)]),
+  'partitioning first': () =>
+    pairs()
+      .reduceByKey(add, 3)
+      .filter(([key]) => key > 0)
+      .check(r => [r.first(), r.values().reduce(add)]),
   'partitioning glom': () =>
     numbers()
       .glom()
@@ -157,4 +170,12 @@ test('check refuses an action that saves, has no answer or ignores its RDD', () 
   }
   assert.ok(!existsSync(out));
   assert.throws(() => rdd.check(r => r.map(n => n.a.b).count()), { code: 'TASK_FAILED' });
+});
+
+test('it says that the steps behind a checkpoint were not tested', () => {
+  const firsts = pairs()
+    .reduceByKey(a => a)
+    .localCheckpoint();
+  firsts.count();
+  assert.match(String(firsts.check()).replace(/\s+/g, ' '), /^Stable.*up to reduceByKey at \S+ were not tested/);
 });

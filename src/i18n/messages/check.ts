@@ -6,6 +6,8 @@ const en = () => ({
     `Stable. The answer is the same when it is run again, with ${counts.slice(0, -1).join(', ')} and ${counts.at(-1)} partitions, and when the tasks' results arrive in another order. Other data may still reveal a problem.`,
   unvaried: (step: string) =>
     `The steps before ${step} were not repartitioned. Call check() on its parents to test them.`,
+  checkpointed: (step: string) =>
+    `The steps up to ${step} were not tested, because a checkpoint has replaced them. Call check() before it is written.`,
   unstable: 'Not stable: the same data can give another answer.',
   findings: {
     associativity: (step: string) =>
@@ -48,6 +50,7 @@ export const checkWords = messages(en, () => ({
   stable: counts =>
     `稳定。重新运行、分成 ${counts.join('、')} 个分区，或者让各任务的结果换一种顺序到达，答案都相同。换一份数据仍可能暴露问题。`,
   unvaried: step => `${step} 之前的步骤保持了原来的分区，请单独检查它的父 RDD。`,
+  checkpointed: step => `${step} 及其之前的步骤已被检查点取代，所以没有检查。请在写出检查点之前调用 check()。`,
   unstable: '不稳定：同样的数据可能得到不同的答案。',
   findings: {
     associativity: step => `${step} 的函数不满足结合律。每个分区先合并自己的值，所以答案取决于分区从哪里切开。`,
