@@ -2,7 +2,9 @@
 // noted when the job is submitted.
 import { Closure } from '../closure/closure.ts';
 import { ancestorsFirst } from '../core/rdd/lineage.ts';
+import type { Partitioner } from '../core/rdd/partitioner.ts';
 import type { Listener } from '../core/scheduler/listener-bus.ts';
+import { nameOf } from '../core/support/registry.ts';
 import { type JobRecord, recordOf } from '../driver/job-history.ts';
 import { displayPath } from '../io/path.ts';
 
@@ -14,6 +16,8 @@ export interface JobNotes {
   readonly fileCounts: Map<number, number>;
   /** The text of the function that is applied to the result of `groupByKey` or `groupBy`. */
   readonly afterGrouping: Map<number, string>;
+  /** The RDDs whose partitioner is a class of the user's. */
+  readonly customPartitioned: Set<number>;
 }
 
 const notes = new WeakMap<JobRecord, JobNotes>();
@@ -23,13 +27,23 @@ export function notesOf(job: JobRecord): JobNotes | undefined {
   return notes.get(job);
 }
 
+function isBuiltIn(partitioner: Partitioner): boolean {
+  return nameOf(partitioner.constructor) !== undefined;
+}
+
 export const NOTE_TAKER: Listener = {
   onJobSubmitted(job) {
     const record = recordOf(job);
     const computed = new Set(record.stages.flatMap(stage => (stage.numTasks > 0 ? stage.rddIds : [])));
-    const noted: JobNotes = { unsplitFiles: new Map(), fileCounts: new Map(), afterGrouping: new Map() };
+    const noted: JobNotes = {
+      unsplitFiles: new Map(),
+      fileCounts: new Map(),
+      afterGrouping: new Map(),
+      customPartitioned: new Set(),
+    };
     notes.set(record, noted);
     for (const rdd of ancestorsFirst(job.rdd, ({ id }) => computed.has(id))) {
+      if (rdd.partitioner && !isBuiltIn(rdd.partitioner)) noted.customPartitioned.add(rdd.id);
       const plan = rdd.fileInput()?.plan;
       if (plan?.kind === 'split' && plan.files.length > 0) {
         const { file, unsplittable } = plan.files.reduce((a, b) => (b.file.length > a.file.length ? b : a));

@@ -1,8 +1,5 @@
 import { type AnyNode, parseExpressionAt } from 'acorn';
-import { ancestor } from 'acorn-walk';
-
-/** These give one value for a group, which could be worked out a part at a time. */
-const REDUCING_MEMBERS = ['length', 'reduce'];
+import { ancestor, simple } from 'acorn-walk';
 
 /** Whether the function of a `mapValues` or `map` uses a group only to count or reduce it. */
 export function reducesItsGroup(text: string, method: string): boolean {
@@ -12,22 +9,47 @@ export function reducesItsGroup(text: string, method: string): boolean {
   const inPair = method === 'map' && first?.type === 'ArrayPattern' ? first.elements[1] : undefined;
   const group = method === 'mapValues' ? first : inPair;
   if (group?.type !== 'Identifier') return false;
+  const locals = localsOf(f.body);
   const uses: boolean[] = [];
   ancestor(f.body, {
     Identifier(node, _, path) {
-      if (node.name === group.name) uses.push(isReducingUse(path.at(-2) as AnyNode, path.at(-3) as AnyNode));
+      if (node.name !== group.name) return;
+      uses.push(isReducingUse(path.at(-2) as AnyNode, path.at(-3) as AnyNode, [group.name, ...locals]));
     },
   });
   return uses.length > 0 && uses.every(Boolean);
 }
 
-function isReducingUse(parent: AnyNode | undefined, grandparent: AnyNode | undefined): boolean {
+/** Whether the use gives one value, which could be computed a part at a time. `known` needs the whole group. */
+function isReducingUse(parent: AnyNode | undefined, grandparent: AnyNode | undefined, known: string[]): boolean {
   const nameOf = (node: AnyNode | undefined): string =>
     node?.type === 'MemberExpression' && !node.computed && node.property.type === 'Identifier'
       ? node.property.name
       : '';
-  if (parent?.type !== 'SpreadElement') return REDUCING_MEMBERS.includes(nameOf(parent));
-  return grandparent?.type === 'CallExpression' && ['min', 'max'].includes(nameOf(grandparent.callee));
+  if (nameOf(parent) === 'length') return true;
+  if (grandparent?.type !== 'CallExpression') return false;
+  if (parent?.type === 'SpreadElement') return ['min', 'max'].includes(nameOf(grandparent.callee));
+  return nameOf(parent) === 'reduce' && isPiecewise(grandparent.arguments, known);
+}
+
+/** False if a `reduce` looks at neighbours, needs the result of an earlier pass, or collects the values in an array. */
+function isPiecewise([reducer, zero]: readonly AnyNode[], known: string[]): boolean {
+  if (!reducer || (zero?.type === 'ArrayExpression' && zero.elements.length === 0)) return false;
+  if (reducer.type !== 'ArrowFunctionExpression' && reducer.type !== 'FunctionExpression') return true;
+  let needsGroup = reducer.params.length > 2;
+  simple(reducer.body, {
+    Identifier({ name }) {
+      needsGroup ||= known.includes(name);
+    },
+  });
+  return !needsGroup;
+}
+
+/** The variables that a function's body declares at its top level. */
+function localsOf(body: AnyNode): string[] {
+  const statements = body.type === 'BlockStatement' ? body.body : [];
+  const declarations = statements.flatMap(each => (each.type === 'VariableDeclaration' ? each.declarations : []));
+  return declarations.flatMap(({ id }) => (id.type === 'Identifier' ? [id.name] : []));
 }
 
 /** The text of a method or a built-in function is no expression. */

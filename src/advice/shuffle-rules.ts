@@ -1,5 +1,6 @@
 // Advice on what a stage reads from a shuffle, or writes to one.
 import { formatCallSite } from '../core/rdd/call-site.ts';
+import type { RDDInfo } from '../core/scheduler/events.ts';
 import type { StageRecord } from '../driver/job-history.ts';
 import type { SkewCause } from '../explain/facts.ts';
 import { findSkews, medianOf } from '../explain/skew.ts';
@@ -8,7 +9,7 @@ import { JOBS } from '../i18n/messages/jobs.ts';
 import { notesOf } from './job-notes.ts';
 import { setCount } from './partition-rules.ts';
 import { reducesItsGroup } from './reductions.ts';
-import { type Evidence, finishedTasks, shuffleReader, total } from './rule.ts';
+import { type Evidence, finishedTasks, type PastStages, shuffleReader, total } from './rule.ts';
 
 const SKEW = { factor: 3, records: 1000, leadMilliseconds: 200 };
 /** A shuffle of fewer records takes no time worth saving. */
@@ -21,7 +22,8 @@ const BROADCAST_SIDES: Record<string, number[]> = { join: [1, 0], leftOuterJoin:
 const SPILL_PARTITION_FACTOR = 4;
 
 /** Speaks of a task that `.jobs` calls skewed, the slowest first, if the keys of a shuffle have made it so. */
-export function skew(stage: StageRecord, { history: { jobs, endTime = Date.now() } }: Evidence): string | undefined {
+export function skew(stage: StageRecord, evidence: Evidence): string | undefined {
+  const { jobs, endTime = Date.now() } = evidence.history;
   const tasks = finishedTasks(stage);
   // A task may have had its records from a cache, or from another branch of a union, and not from the shuffle.
   const hasUnion = stage.rdds.some(({ className }) => className === 'UnionRDD');
@@ -39,21 +41,36 @@ export function skew(stage: StageRecord, { history: { jobs, endTime = Date.now()
     const isLarge = most >= SKEW.records && most >= SKEW.factor * usualRecords;
     const isCostly = milliseconds - usualTime >= SKEW.leadMilliseconds || most >= LARGE_SHUFFLE;
     if (!isCostly || !(isLarge || cause === 'pairs')) continue;
-    const evidence =
+    const figures =
       read === undefined
         ? ADVICE.skewUnfinished(stage.id, partition, most, usualRecords)
         : ADVICE.skew(stage.id, partition, most, usualRecords, milliseconds);
-    return JOBS.sentences([evidence, ADVICE.skewCause[cause](keys[0]?.key), remedyForSkew(stage, cause)]);
+    return JOBS.sentences([figures, ADVICE.skewCause[cause](keys[0]?.key), remedyForSkew(stage, cause, evidence)]);
   }
   return undefined;
 }
 
-function remedyForSkew(stage: StageRecord, cause: SkewCause): string {
-  if (cause === 'partitioner') return ADVICE.againstSkew.partitioner;
+function remedyForSkew(stage: StageRecord, cause: SkewCause, { job, past }: Evidence): string {
+  const reader = shuffleReader(stage);
+  if (cause === 'partitioner') {
+    const isCustom = reader && notesOf(job)?.customPartitioned.has(reader.id);
+    return isCustom ? ADVICE.againstSkew.customPartitioner : ADVICE.againstSkew.partitioner;
+  }
   if (stage.rdds.some(({ className }) => className === 'ShuffledRowRDD')) return ADVICE.againstSkew.sql;
-  const method = shuffleReader(stage)?.callSite.method ?? '';
-  if (/join|cogroup/i.test(method)) return ADVICE.againstSkew.join;
+  const method = reader?.callSite.method ?? '';
+  if (reader && /join/i.test(method)) {
+    return mayBroadcastSmallerSide(reader, past) ? ADVICE.againstSkew.join : ADVICE.againstSkew.outerJoin;
+  }
   return method.startsWith('groupBy') ? ADVICE.againstSkew.group : ADVICE.againstSkew.other;
+}
+
+/** False if the join keeps the unmatched pairs of its smaller side, or if the size of a side is not known. */
+function mayBroadcastSmallerSide({ callSite: { method }, shuffleIds }: RDDInfo, past: PastStages): boolean {
+  if (!/outer/i.test(method)) return true;
+  const [left, right] = shuffleIds.map(id => past.byShuffle.get(id ?? -1));
+  if (!left || !right || !Object.hasOwn(BROADCAST_SIDES, method)) return false;
+  const smaller = total(left, 'shuffleBytesWritten') < total(right, 'shuffleBytesWritten') ? 0 : 1;
+  return BROADCAST_SIDES[method].includes(smaller);
 }
 
 export function spill(stage: StageRecord, evidence: Evidence): string | undefined {
@@ -89,7 +106,8 @@ export function broadcastJoin(stage: StageRecord, { past }: Evidence): string | 
       const [few, many] = [small, large].map(each => total(each, 'shuffleRecordsWritten'));
       const bytes = total(small, 'shuffleBytesWritten');
       if (bytes > BROADCAST_BYTES || many < Math.max(LARGE_SHUFFLE, BROADCAST_RATIO * few)) continue;
-      return ADVICE.broadcastJoin(formatCallSite(callSite), many, few, bytes);
+      const advice = ADVICE.broadcastJoin(formatCallSite(callSite), many, few, bytes);
+      return callSite.method === 'join' ? advice : JOBS.sentences([advice, ADVICE.keepUnmatched]);
     }
   }
   return undefined;

@@ -34,7 +34,9 @@ export function findSkews(stage: StageRecord, jobs: readonly JobRecord[], now: n
   const keys = new HeavyKeys(shufflesReadBy(stage, jobs), jobs);
   const expected = expectedRecords(stage, attempts, keys);
   const times = new Map([...attempts].map(([partition, { milliseconds }]) => [partition, milliseconds]));
-  const counts = new Map([...attempts].flatMap(([at, { finished }]) => (finished ? [[at, recordsOf(finished)]] : [])));
+  const counts = new Map(
+    [...attempts].flatMap(([at, { finished }]) => (finished && isCounted(finished) ? [[at, recordsOf(finished)]] : [])),
+  );
 
   // The time of an unfinished task is only a lower bound, so it has no part in the median.
   const usualTimes = [...attempts.values()].flatMap(({ finished }) => finished?.milliseconds ?? []);
@@ -81,6 +83,11 @@ function attemptsOf({ tasks, unfinishedTasks }: StageRecord, now: number): Map<n
 
 function recordsOf({ metrics }: TaskRecord): number {
   return metrics.recordsRead + metrics.shuffleRecordsRead;
+}
+
+/** Records that come from a cache are not counted, so a task that read only those has no known size. */
+function isCounted(task: TaskRecord): boolean {
+  return recordsOf(task) > 0 || task.metrics.blockUses[0]?.use !== 'hit';
 }
 
 export function medianOf(values: readonly number[]): number {
@@ -151,7 +158,7 @@ function keysRead(stage: StageRecord, task: TaskRecord, jobs: readonly JobRecord
 /** `totals` are the keys that the task read, the most frequent first. */
 function causeOf(stage: StageRecord, task: TaskRecord, keys: HeavyKeys, totals: KeyTotal[]): SkewCause | undefined {
   const records = recordsOf(task);
-  const usual = medianOf(stage.tasks.filter(({ succeeded }) => succeeded).map(recordsOf));
+  const usual = medianOf(stage.tasks.filter(each => each.succeeded && isCounted(each)).map(recordsOf));
   if (records === 0) return undefined;
   if (records < SKEW_FACTOR * usual) return hasMostPairs(stage, keys, totals, records) ? 'pairs' : undefined;
   if (task.metrics.recordsRead > task.metrics.shuffleRecordsRead) return 'input';

@@ -5,7 +5,7 @@ import { test } from 'node:test';
 import { gzipSync } from 'node:zlib';
 import { reducesItsGroup } from '../../src/advice/reductions.ts';
 import { jobsView } from '../../src/explain/jobs-view.ts';
-import { HashPartitioner } from '../../src/index.ts';
+import { HashPartitioner, Partitioner } from '../../src/index.ts';
 import { folderWith } from '../support/command.ts';
 import { testContext } from '../support/context.ts';
 
@@ -80,6 +80,31 @@ test('keys that only share a partition are not called heavy', () => {
     ),
   );
   assert.match(view, /The partitioner sent it more keys.*No single key is the cause.*another number of partitions/);
+});
+
+test('a skewed outer join is not told to broadcast a side whose unmatched pairs it keeps', () => {
+  const remedyOf = method => {
+    const joined = sc => pairs(sc, 5000, n => (n % 10 ? 0 : n))[method](pairs(sc, 3), 4);
+    return /Broadcast the smaller side|would be lost/.exec(adviceOf(sc => joined(sc).count(), byRecords)[0].text)?.[0];
+  };
+  assert.deepEqual(['leftOuterJoin', 'rightOuterJoin', 'fullOuterJoin', 'cogroup'].map(remedyOf), [
+    'Broadcast the smaller side',
+    'would be lost',
+    'would be lost',
+    undefined,
+  ]);
+});
+
+test('a partitioner that reads a part of the key is not told to use another number of partitions', () => {
+  class ByUser extends Partitioner {
+    numPartitions = 4;
+    getPartition([user]) {
+      return user % 4;
+    }
+  }
+  const events = sc => pairs(sc, 5000, n => [n % 9 ? 0 : n, n]);
+  const [{ text }] = adviceOf(sc => events(sc).partitionBy(new ByUser()).count(), byRecords);
+  assert.match(text, /only a part of each key.*More partitions will not help/);
 });
 
 test('the large branch of a union is not blamed on a partitioner', () => {
@@ -245,6 +270,14 @@ test('groupByKey gets advice if its groups are only reduced', () => {
     ['([k, vs]) => k.length', 'map', false],
     ['vs => [...vs].length', 'mapValues', false],
     ['vs => vs', 'mapValues', false],
+    ['vs => { const sum = vs.reduce(add, 0); return sum / vs.length }', 'mapValues', true],
+    ['vs => vs.reduce((n, t, i, all) => n + (t - all[i - 1] > 30), 0)', 'mapValues', false],
+    [
+      'vs => { const m = vs.reduce(add) / vs.length; return vs.reduce((a, b) => a + abs(b - m), 0) }',
+      'mapValues',
+      false,
+    ],
+    ['vs => vs.reduce((all, v) => [...all, v], [])', 'mapValues', false],
     ['vs => vs.length > 1', 'filter', false],
   ]) {
     assert.equal(reducesItsGroup(text, method), expected, text);
@@ -272,6 +305,7 @@ test('tasks that read no shuffle, after a union or from a cache, are no sign of 
     cached.count();
   };
   assert.deepEqual([kindsOf(union, byRecords), kindsOf(partlyCached, byRecords)], [[], []]);
+  assert.match(viewOf(timed(partlyCached)), /No significant skew/);
 });
 
 test('cores are not called idle while other stages use them', () => {

@@ -37,7 +37,12 @@ export const ADVICE = messages(
     },
     againstSkew: {
       partitioner: 'Use another number of partitions, such as a prime, or another partitioner.',
-      group: 'Use reduceByKey or aggregateByKey, which combine the records of a key before the shuffle.',
+      customPartitioner:
+        'If your partitioner reads only a part of each key, such as the user of [user, time], one value of that part may be heavy. More partitions will not help then, so split that value or filter it out.',
+      group:
+        'If the groups are only counted or reduced, use reduceByKey or aggregateByKey, which combine the records of a key before the shuffle. Otherwise split the heavy key, or filter it out.',
+      outerJoin:
+        'Use a broadcast for the heavy keys only, and join the rest as usual. Do not broadcast a whole side whose unmatched pairs the join keeps, because they would be lost.',
       join: 'Broadcast the smaller side, and look keys up in a map. If both are large, use a broadcast for the heavy keys only, and join the rest as usual.',
       sql: 'Set spark.sql.adaptive.enabled=true and spark.sql.adaptive.skewJoin.enabled=true, or add a random salt to the key.',
       other:
@@ -52,6 +57,7 @@ export const ADVICE = messages(
       `${group} shuffled ${plural(records, 'record')} for ${next}. If that only counts or reduces each group, replace the two with reduceByKey or aggregateByKey, which shuffle one record for each key and task.`,
     broadcastJoin: (join: string, many: number, few: number, bytes: number) =>
       `${join} shuffled ${plural(many, 'record')} to join them with ${formatCount(few)} (${formatBytes(bytes)}). Send the small side to every task, and nothing is shuffled: const table = sc.broadcast(small.groupByKey().collectAsMap()), then look up each key in a flatMap.`,
+    keepUnmatched: 'This is an outer join, so pair a record with null if its key is not in the table.',
 
     computedTwice: (call: string, first: number, second: number, time: number) =>
       `Stages ${first} and ${second} both computed the RDD of ${call}, which costs about ${formatTime(time)} of task time. An RDD is computed again for each use unless it is cached. Call cache() on it before the first action.`,
@@ -91,7 +97,12 @@ export const ADVICE = messages(
     },
     againstSkew: {
       partitioner: '请换一个分区数，比如质数，或者换一个分区器。',
-      group: '请改用 reduceByKey 或 aggregateByKey，它们在 shuffle 之前就合并同一个键的记录。',
+      customPartitioner:
+        '如果你的分区器只看键的一部分，比如 [user, time] 中的 user，那么这一部分可能有热点值。这时增加分区没有用，请拆分这个值，或者把它过滤掉。',
+      group:
+        '如果只是对每组计数或归约，请改用 reduceByKey 或 aggregateByKey，它们在 shuffle 之前就合并同一个键的记录。否则请拆分热点键，或者把它过滤掉。',
+      outerJoin:
+        '请只对热点键使用广播，其余的键照常 join。如果 join 会保留某一侧没有匹配的记录，就不要广播这一整侧，否则这些记录会丢失。',
       join: '请广播较小的一侧，在 map 里按键查找。如果两侧都很大，就把热点键筛出来，只对它们这样做。',
       sql: '请设置 spark.sql.adaptive.enabled=true 和 spark.sql.adaptive.skewJoin.enabled=true，或者给键加上随机的盐值。',
       other: '请改用取值更多的键，比如 [key, salt]；如果同一个键的记录不必放在一起，可以用 repartition(n)。',
@@ -105,6 +116,7 @@ export const ADVICE = messages(
       `${group} 为 ${next} 让 ${formatCount(records)} 条记录经过了 shuffle。如果后者只是对每组计数或归约，请把这两步换成 reduceByKey 或 aggregateByKey，这样每个任务对每个键只写一条记录。`,
     broadcastJoin: (join, many, few, bytes) =>
       `${join} 让 ${formatCount(many)} 条记录经过 shuffle，而另一侧只有 ${formatCount(few)} 条（${formatBytes(bytes)}）。把小的一侧发给每个任务就不需要 shuffle：const table = sc.broadcast(small.groupByKey().collectAsMap())，再在 flatMap 里按键查找。`,
+    keepUnmatched: '这是外连接，所以键不在表中的记录要与 null 配对。',
 
     computedTwice: (call, first, second, time) =>
       `阶段 ${first} 和 ${second} 都计算了 ${call} 的 RDD，每次大约要 ${formatTime(time)} 的任务时间。没有缓存的 RDD 每用一次就要重新计算。请在第一个行动操作之前对它调用 cache()。`,

@@ -7,9 +7,9 @@ export const EXPLAIN = messages(
   () => ({
     title: (rdd: string, callSite: string, partitions: number, stages: number) =>
       `${rdd} at ${callSite}: ${plural(partitions, 'partition')}, ${plural(stages, 'stage')}`,
-    moreInputs: (count: number) => `⋮ ${formatCount(count)} more inputs`,
-    moreStages: (count: number) => `⋮ ${formatCount(count)} more stages`,
-    moreTips: (count: number) => `⋮ ${formatCount(count)} more tips`,
+    moreInputs: (count: number) => `⋮ ${plural(count, 'more input')}`,
+    moreStages: (count: number) => `⋮ ${plural(count, 'more stage')}`,
+    moreTips: (count: number) => `⋮ ${plural(count, 'more tip')}`,
     more: (count: number) => `⋮ ${formatCount(count)} more`,
     rowsShown: (shown: number, all: number) => `${shown} of ${formatCount(all)} rows are shown.`,
 
