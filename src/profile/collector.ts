@@ -94,9 +94,9 @@ function summarizeStage({ info, sinkName, tasks: byPartition }: ProfiledStage): 
   const nameOf = (rdd: RDDInfo): string => {
     const calls = rddInfos.filter(({ id }) => rowOf(id) === rdd.id).map(({ callSite }) => formatCallSite(callSite));
     if (loopOf.has(rdd.id)) return PROFILE.compiled([...new Set([...calls, ...(fused === rdd.id ? [sinkName] : [])])]);
-    if (rdd.shuffleIds.some(id => id !== undefined)) return PROFILE.shuffleRead(calls[0]);
-    if (rdd.storageLevel) return PROFILE.cached(calls[0]);
-    return inputs.includes(rdd) ? PROFILE.reading(calls[0]) : calls[0];
+    const name = rdd.shuffleIds.some(id => id !== undefined) ? PROFILE.shuffleRead(calls[0]) : calls[0];
+    if (rdd.storageLevel) return PROFILE.cached(name);
+    return inputs.includes(rdd) ? PROFILE.reading(name) : name;
   };
   const steps = rddInfos
     .filter(({ id }) => rowOf(id) === id && tasks.some(task => task.records.has(id)))

@@ -63,7 +63,8 @@ export class StepCounts {
   }
 
   report(): Pick<TaskProfile, 'records' | 'loops'> {
-    const records = new Map<number, number | undefined>([...this.counts].map(([id, { elements }]) => [id, elements]));
+    // A join takes the pairs of its shuffles without pulling them.
+    const records = new Map([...this.counts].map(([id, count]) => [id, wasPulled(count) ? count.elements : undefined]));
     const pulled = new Map<number, number | undefined>();
     for (const { stepIds, count, shortcut } of this.loops) {
       const id = stepIds[stepIds.length - 1];

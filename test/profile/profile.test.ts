@@ -157,3 +157,13 @@ test('without the optimizer it finds the slow step and line of a compiled loop',
   assert.doesNotMatch(text(profile), /compiled/);
   assert.throws(() => last.profile(undefined, { optimise: false }), /second argument/);
 });
+
+test('a step whose records a join takes without pulling them has no count, and not a count of 0', () => {
+  const pairs = sc.textFile(file, 2).map(line => line.split(','));
+  const { result, steps } = pairs.leftOuterJoin(sc.parallelize([['a', 1]])).profile();
+  assert.equal(result, 6000);
+  assert.deepEqual(
+    steps.filter(({ recordsOut }) => recordsOut === 0),
+    [],
+  );
+});
