@@ -1,7 +1,7 @@
 // The command itself, on Spark's masters for one machine.
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
-import { chmodSync, writeFileSync } from 'node:fs';
+import { chmodSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { temporaryFolder, until } from '../support/context.ts';
@@ -83,4 +83,16 @@ test('what keeps Spark from starting is passed on', () => {
   const { stderr, status } = run(onSpark('local', '--conf', 'spark.executor.memory=64m', '-e', 'sc.range(1).count()'));
   assert.match(stderr, /^Error: Spark could not start.*memory/i);
   assert.equal(status, 1);
+});
+
+test("Spark's event log counts records, and not the blocks that hold them", () => {
+  const [logs, folder] = [temporaryFolder(), temporaryFolder()];
+  writeFileSync(join(folder, 'in.txt'), 'a\nb\nc\n'.repeat(1000));
+  const program = `sc.textFile('in.txt', 2).map(word => [word, 1]).groupByKey(3).keys().saveAsTextFile('out')`;
+  const logging = ['-c', 'spark.eventLog.enabled=true', '-c', `spark.eventLog.dir=${logs}`];
+  const { status, stderr } = run(onSpark('local[2]', ...logging, '-e', program), { cwd: folder });
+  assert.equal(status, 0, stderr);
+  const view = run([...TSSHELL, 'history', join(logs, readdirSync(logs)[0])]).stdout.replace(/\s+/g, ' ');
+  assert.match(view, /Read: 3,000 records, 5\.9 KiB\. Shuffle out: 3,000 records/);
+  assert.match(view, /Shuffle in: 3,000 records.*Written: 3 records, 6 B/);
 });

@@ -8,6 +8,8 @@ import java.util.Map;
 import org.apache.spark.TaskContext;
 import org.apache.spark.TaskKilledException;
 import org.apache.spark.broadcast.Broadcast;
+import org.apache.spark.executor.TaskMetrics;
+import org.apache.spark.executor.TempShuffleReadMetrics;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.util.TaskCompletionListener;
 import scala.Product2;
@@ -39,6 +41,8 @@ public class NodeTask extends Scala.Source implements TaskCompletionListener {
   private HadoopFiles files;
   private Worker worker;
   private boolean isWorkerIdle;
+  /** The worker's metrics, once it has finished. */
+  private Object[] counts;
 
   NodeTask(NodeRDD.Stage stage, NodeRDD.Slice slice, TaskContext context) {
     this.stage = stage;
@@ -58,6 +62,26 @@ public class NodeTask extends Scala.Source implements TaskCompletionListener {
     CURRENT.remove();
     if (files != null) files.closeAll();
     if (worker != null) worker.release(isWorkerIdle);
+    if (counts != null) correctMetrics(context.taskMetrics());
+  }
+
+  /** Spark has counted each block of records as one record, and has not seen the files that the worker used. */
+  private void correctMetrics(TaskMetrics metrics) {
+    metrics.inputMetrics().incRecordsRead(count(0) - metrics.inputMetrics().recordsRead());
+    metrics.inputMetrics().incBytesRead(count(1));
+    metrics.outputMetrics().setRecordsWritten(count(2));
+    metrics.outputMetrics().setBytesWritten(count(3));
+    // Spark adds up the metrics of a task's shuffle readers, so the correction counts as one more reader.
+    TempShuffleReadMetrics correction = metrics.createTempShuffleReadMetrics();
+    metrics.mergeShuffleReadMetrics();
+    correction.incRecordsRead(count(4) - metrics.shuffleReadMetrics().recordsRead());
+    metrics.mergeShuffleReadMetrics();
+    metrics.shuffleWriteMetrics().incRecordsWritten(count(5) - metrics.shuffleWriteMetrics().recordsWritten());
+    metrics.incDiskBytesSpilled(count(6));
+  }
+
+  private long count(int index) {
+    return ((Number) counts[index]).longValue();
   }
 
   Object pull() throws IOException {
@@ -65,6 +89,7 @@ public class NodeTask extends Scala.Source implements TaskCompletionListener {
     Object[] message = serve();
     if (message[0].equals("emit")) return new Tuple2(Integer.valueOf(Wire.integer(message[1])), message[2]);
     isWorkerIdle = true;
+    counts = (Object[]) message[2];
     if (message[1] != null) throw new RuntimeException((String) message[1]);
     return null;
   }

@@ -80,9 +80,18 @@ class SparkWorker {
       channel.reportToDriver({ ...ended, ...outcome });
     }
     channel.isInTask = false;
-    // For Spark's UI. The driver has been told more.
+    // For Spark's UI and event log. The driver has been told more.
+    const { metrics } = outcome;
     const error = outcome.failure?.error;
-    channel.send('done', error ? redact(error.stack ?? error.message) : null);
+    channel.send('done', error ? redact(error.stack ?? error.message) : null, [
+      metrics.recordsRead,
+      metrics.bytesRead,
+      metrics.recordsWritten,
+      metrics.bytesWritten,
+      metrics.shuffleRecordsRead,
+      metrics.shuffleRecordsWritten,
+      metrics.spilledBytes,
+    ]);
   }
 
   /** Only the first task of a stage waits for the driver's word, so that short tasks do not queue at its one thread. */
