@@ -49,11 +49,6 @@ const UNSTABLE = {
       .reduceByKey(add, 4)
       .check(),
   'zero aggregate': () => numbers().check(r => [r.reduce(add), r.aggregate(1, add, add)]),
-  'partitioning first': () =>
-    pairs()
-      .reduceByKey(add, 3)
-      .filter(([key]) => key > 0)
-      .check(r => [r.first(), r.values().reduce(add)]),
   'partitioning glom': () =>
     numbers()
       .glom()
@@ -178,4 +173,14 @@ test('it says that the steps behind a checkpoint were not tested', () => {
     .localCheckpoint();
   firsts.count();
   assert.match(String(firsts.check()).replace(/\s+/g, ' '), /^Stable.*up to reduceByKey at \S+ were not tested/);
+});
+
+test('a sum does not excuse another job of the action, and is not blamed for it', () => {
+  const names = numbers()
+    .map(n => `k${n}`)
+    .distinct();
+  const sumOf = rdd => rdd.map(name => name.length).reduce(add);
+  for (const action of [r => [sumOf(r), r.first()], r => [r.first(), sumOf(r)]]) {
+    assert.match(names.check(action).findings[0].step, /^first at/);
+  }
 });
