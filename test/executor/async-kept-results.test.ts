@@ -31,6 +31,11 @@ const READS_TWICE = {
   checkpoint: rdd => checkpointed(rdd.map(n => n + 1)).collect(),
   cartesian: rdd => sc.range(0, 3, 1, 1).cartesian(rdd).collect(),
   'a union with itself': rdd => rdd.union(rdd.map(n => -n)).collect(),
+  'two async steps that read it': rdd =>
+    rdd
+      .map(async n => n + 1)
+      .union(rdd.map(async n => -n))
+      .collect(),
   'take after a self-join': rdd => pairs(rdd).join(pairs(rdd)).take(1).length,
   'a self-join': rdd => pairs(rdd).join(pairs(rdd)).count(),
 };
@@ -82,11 +87,27 @@ test('what the user caches stays cached, before a sort or after it', () => {
   }
 });
 
-test('a value that cannot be stored still passes between async steps', () => {
+test('a value that cannot be stored passes to one async step, and is refused if two read it', () => {
   const responses = sc.parallelize(['b', 'a'], 2).map(async text => new Response(text));
   const texts = () => responses.map(async response => response.text());
-  assert.deepEqual(texts().union(texts()).collect(), ['b', 'a', 'b', 'a']);
   assert.deepEqual(texts().sortBy(String).collect(), ['a', 'b']);
+  assert.throws(() => texts().union(texts()).collect(), { message: /Response/, hint: /one action reads twice/ });
+  const [cached, shuffled] = [texts().cache(), texts().repartition(1)];
+  assert.deepEqual([cached.count(), shuffled.count()], [2, 2]);
+  assert.equal(cached.union(shuffled).union(texts()).count(), 6);
+});
+
+test('plot makes each call once, and a bar chart makes only its first calls', () => {
+  const numbers = called();
+  numbers.plot({ buckets: 1 });
+  assert.equal(calls(), 6);
+  called()
+    .union(sc.range(1))
+    .filter(n => n > 4)
+    .plot({ buckets: 1 });
+  assert.equal(calls(), 6);
+  pairs(called(sc.range(0, 100_000, 1, 1))).plot({ bars: 1 });
+  assert.ok(calls() < 5000);
 });
 
 test('check, why and follow warn before they repeat a call', t => {

@@ -1,14 +1,16 @@
 import { STDOUT, writeFully } from '../../base/output.ts';
 import { isRecord } from '../../base/rows.ts';
 import { isDate } from '../../base/values.ts';
+import { ancestorsFirst } from '../../core/rdd/lineage.ts';
 import { MapPartitionsRDD } from '../../core/rdd/map-partitions-rdd.ts';
 import type { RDD } from '../../core/rdd/rdd.ts';
+import { StorageLevel } from '../../core/storage/storage-level.ts';
 import { badArgument, requireInteger } from '../../core/support/arguments.ts';
 import { UserError } from '../../core/support/errors.ts';
 import { formatCount, plural, preview, previewData } from '../../core/support/text.ts';
-import { keepingResults } from '../../rdd/async/kept-results.ts';
+import { asyncStepsBehind, KeptResults } from '../../rdd/async/kept-results.ts';
 import { histogram } from '../../rdd/operators/numbers.ts';
-import { type Axis, extent, positions } from '../../rdd/operators/plotting.ts';
+import { type Axis, extent, plotted, positions } from '../../rdd/operators/plotting.ts';
 import { type Bar, barChart } from '../../terminal/bar-chart.ts';
 import { bucketBars } from '../../terminal/histogram-bars.ts';
 import { numberBuckets, timeBuckets } from '../../terminal/round-buckets.ts';
@@ -50,10 +52,7 @@ export class Plot {
   plot<T extends Plottable>(this: RDD<T>, options: PlotOptions = {}): void {
     const { bars, buckets, width } = checkOptions(options);
     perform(this, function* () {
-      const taken: unknown[] = yield* take(this, bars + 1);
-      const chart = taken.some(Array.isArray)
-        ? pairChart(taken, bars)
-        : yield* keepingResults(this, histogramOf(this, taken, buckets));
+      const chart = yield* (asyncStepsBehind(this).length > 0 ? chartOfCalls : chartOf)(this, bars, buckets);
       const lines = [...barChart(chart.bars, width), ...chart.notes.filter(Boolean)];
       writeFully(STDOUT, `${lines.join('\n')}\n`);
     });
@@ -74,6 +73,23 @@ function checkOptions(options: PlotOptions): Required<PlotOptions> {
     checked[name as keyof PlotOptions] = number;
   }
   return checked;
+}
+
+function* chartOf(rdd: RDD<unknown>, bars: number, buckets: number): Action<Chart> {
+  const taken = yield* take(rdd, bars + 1);
+  return taken.some(Array.isArray) ? pairChart(taken, bars) : yield* histogramOf(rdd, taken, buckets);
+}
+
+/** Stores what is drawn, so that each async call is made once. A bar chart still computes only its first pairs. */
+function* chartOfCalls(rdd: RDD<unknown>, bars: number, buckets: number): Action<Chart> {
+  const kept = KeptResults.repeatedIn(ancestorsFirst(rdd), false);
+  const drawn = new MapPartitionsRDD(rdd, plotted(bars + 1)).persist(StorageLevel.MEMORY_AND_DISK_SER);
+  try {
+    return yield* chartOf(drawn, bars, buckets);
+  } finally {
+    if (!rdd.context.isStopped) drawn.unpersist();
+    kept.release();
+  }
 }
 
 function pairChart(taken: readonly unknown[], most: number): Chart {

@@ -18,7 +18,8 @@ const HINTS = {
   in: 'Elements are copied on their way into an async function. Make this value inside the function.',
   out:
     'Elements are copied on their way out of an async function. Await what you need first, as in ' +
-    '`await response.text()`, or make the next step async too: neighbouring async steps pass their elements as they are.',
+    '`await response.text()`, or make the next step async too: neighbouring async steps pass their elements as they are. ' +
+    'The results of a step that is persisted, or that one action reads twice, are always copied.',
 };
 
 /** Writes all of `value`, or else nothing. */

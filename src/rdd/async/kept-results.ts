@@ -25,11 +25,7 @@ export class KeptResults {
 
   /** Keeps the async steps that would otherwise run each time that `rdd` is computed. */
   static behind(rdd: AnyRDD): KeptResults {
-    const computedParents = (child: AnyRDD): AnyRDD[] =>
-      isStored(child) || child instanceof AsyncMapPartitionsRDD
-        ? []
-        : child.dependencies.filter(isNarrow).map(dependency => dependency.rdd);
-    return new KeptResults(parentsFirst(rdd, computedParents).filter(mayBeKept));
+    return new KeptResults(asyncStepsBehind(rdd));
   }
 
   /**
@@ -39,18 +35,21 @@ export class KeptResults {
   static repeatedIn(lineage: readonly AnyRDD[], stopsEarly: boolean): KeptResults {
     if (!lineage.some(mayBeKept)) return new KeptResults([]);
     const reads = new Map([[lineage.at(-1), stopsEarly ? 0 : 1]]);
-    // What passes only from one async step to the next, such as a `Response`, may be impossible to store.
-    const leavesItsThread = new Set<AnyRDD>();
+    const { backend } = lineage[0].context;
+    /** Leaves out what lies behind a complete shuffle or cache. */
+    const needed = new Set([lineage.at(-1)]);
     const repeated: AnyRDD[] = [];
     for (const rdd of lineage.toReversed()) {
+      if (!needed.has(rdd) || (isStored(rdd) && !isKeptByUs(rdd) && backend.isCached(rdd))) continue;
       const count = reads.get(rdd) ?? 0;
-      const isToKeep = count > 1 && mayBeKept(rdd) && leavesItsThread.has(rdd);
+      const isToKeep = count > 1 && mayBeKept(rdd);
       if (isToKeep) repeated.push(rdd);
       const runs = isToKeep || isStored(rdd) ? Math.min(count, 1) : count;
       for (const dependency of rdd.dependencies) {
+        if (dependency instanceof ShuffleDependency && backend.hasShuffle(dependency.shuffleId)) continue;
+        needed.add(dependency.rdd);
         const more = isNarrow(dependency) ? runs * (rdd instanceof CartesianRDD ? 2 : 1) : 1;
         reads.set(dependency.rdd, (reads.get(dependency.rdd) ?? 0) + more);
-        if (!(rdd instanceof AsyncMapPartitionsRDD && rdd.isElementwise())) leavesItsThread.add(dependency.rdd);
       }
     }
     return new KeptResults(repeated);
@@ -84,6 +83,15 @@ export class KeptResults {
     }
     this.steps = [];
   }
+}
+
+/** The nearest async steps that run each time that `rdd` is computed. */
+export function asyncStepsBehind(rdd: AnyRDD): AnyRDD[] {
+  const computedParents = (child: AnyRDD): AnyRDD[] =>
+    isStored(child) || child instanceof AsyncMapPartitionsRDD
+      ? []
+      : child.dependencies.filter(isNarrow).map(dependency => dependency.rdd);
+  return parentsFirst(rdd, computedParents).filter(mayBeKept);
 }
 
 /** Runs the jobs of an action that computes `rdd` more than once. */

@@ -31,6 +31,21 @@ export const positions = operator(
   ELEMENTWISE,
 );
 
+/** The elements that a plot draws: all of them if they are for a histogram, and otherwise the first `count`. */
+export const plotted = operator(
+  'plotted',
+  (count: number): PartitionFunction<unknown, unknown> =>
+    function* (elements) {
+      let given = 0;
+      let hasPairs = false;
+      for (const element of elements) {
+        yield element;
+        hasPairs ||= Array.isArray(element);
+        if (++given >= count && hasPairs) return;
+      }
+    },
+);
+
 export const extent = operator(
   'extent',
   (unit: number): PartitionFunction<number, Extent> =>
