@@ -21,7 +21,13 @@ const LOCAL_MASTER = /^local(?:\[(\*|[1-9]\d*)(?:\s*,\s*([1-9]\d*))?\])?$/;
 const CLUSTER_MASTER = /^(yarn|(spark|k8s|mesos):\/\/\S+|local-cluster\[\d+\s*,\s*\d+\s*,\s*\d+\])$/;
 
 /** The back end that a master URL asks for. */
-export function backendFor(master: string, conf: Configuration, scratch: ScratchDirectory, driver: Driver): Backend {
+export function backendFor(
+  master: string,
+  conf: Configuration,
+  scratch: ScratchDirectory,
+  driver: Driver,
+  onLostWork: (error: Error) => void,
+): Backend {
   const local = LOCAL_MASTER.exec(master);
   if (!local && !CLUSTER_MASTER.test(master)) {
     throw new UserError('BAD_MASTER', `${preview(redact(master))} is not a master URL.`, {
@@ -55,7 +61,7 @@ export function backendFor(master: string, conf: Configuration, scratch: Scratch
           { wake: () => driver.wake(), handleNextEvent: () => localBackend.handleNextEvent(0) },
           ISOLATION,
         )
-      : new ProcessPool(conf, scratch, () => driver.wake());
+      : new ProcessPool(conf, scratch, () => driver.wake(), onLostWork);
   const localBackend: LocalBackend = new LocalBackend(settings, openScratch, driver, startPool);
   return localBackend;
 }

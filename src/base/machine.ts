@@ -40,6 +40,11 @@ export function onExit(callback: () => void): () => void {
   return () => void process.off('exit', callback);
 }
 
+/** Makes the process end with status 1, unless it is ending with another failure. */
+export function exitWithFailure(): void {
+  process.exitCode ||= 1;
+}
+
 /** Calls `callback` as soon as the running script has ended. */
 export function afterScript(callback: () => void): void {
   process.nextTick(callback);

@@ -4,32 +4,19 @@
 import { createHook, executionAsyncResource } from 'node:async_hooks';
 import { subscribe } from 'node:diagnostics_channel';
 import type { ClientRequest } from 'node:http';
-import { now } from '../base/clock.ts';
 import { loadLibrary } from '../base/installation.ts';
-import { userFrames } from '../base/stack.ts';
 import { running } from '../core/support/running-task.ts';
+import { LiveMap } from './live-map.ts';
+import { allTimers, type NodeTimer, noteTimer, type Owner, Timer } from './timers.ts';
 
 const OWNER = Symbol('owner');
-/** Enough to get past Node's own frames to the caller of `setTimeout`. */
-const STACK_FRAMES = 12;
-/** The stack of a timer that `fetch` or `node:http` keeps for a connection. While that is idle, it settles no promise. */
-const CONNECTION_TIMER = /\(node:timers:.*\n.*node:internal\/deps\/undici|Agent\.keepSocketAlive/;
-const MIN_PRUNED_SIZE = 1024;
-
-/** Whatever stands for a task. A resource has the owner of the code that created it. */
-type Owner = object;
+/** The owner of the timers that are set outside any task, as when a module is imported. */
+const NO_TASK: Owner = {};
+/** The types of resource that only schedule a callback on this thread. All others stand for I/O. */
+const SCHEDULING = /^(Timeout|Immediate|TickObject|Microtask)$/;
 
 interface Resource {
   [OWNER]?: Owner;
-}
-
-interface NodeTimer extends Resource {
-  readonly _destroyed: boolean;
-  _idleTimeout: number;
-  readonly _repeat: number | null;
-  readonly _onTimeout: unknown;
-  hasRef(): boolean;
-  refresh(): void;
 }
 
 /** The native half of a socket, a child process or a worker. `hasRef` returns undefined once it is closed. */
@@ -46,52 +33,12 @@ interface PoolJob extends Resource {
   readonly buffer?: unknown;
 }
 
-export interface PendingTimer {
-  readonly delay: number;
-  readonly dueAt: number;
-  /** An interval that clears itself does not count, because it is work with an end. */
-  readonly repeats: boolean;
-  /** The stack frame that set it, unless that is in a library. */
-  readonly userFrame: string | undefined;
-  /** Whether it was set for a `Promise.race` that has ended without it. */
-  readonly hasLostRace: boolean;
-  fireNow(): void;
-}
-
-interface TimerRecord {
-  readonly timer: NodeTimer;
-  readonly origin: Error;
-  dueAt: number;
-  hasLostRace?: boolean;
-  /** The contestants of the race that it was set for. */
-  contestants?: readonly unknown[];
-}
-
-/** A map that drops its finished entries each time it has doubled, so that a long task does not collect them all. */
-class LiveMap<Key, Value> extends Map<Key, Value> {
-  private pruneAt = MIN_PRUNED_SIZE;
-
-  constructor(private readonly isLive: (value: Value) => boolean) {
-    super();
-  }
-
-  override set(key: Key, value: Value): this {
-    if (this.size >= this.pruneAt) this.pruneAt = Math.max(MIN_PRUNED_SIZE, 2 * this.live().length);
-    return super.set(key, value);
-  }
-
-  live(): Value[] {
-    for (const [key, value] of this) if (!this.isLive(value)) this.delete(key);
-    return [...this.values()];
-  }
-}
-
 const isOpen = (handle: Handle): boolean => (handle._parent ?? handle).hasRef?.() !== undefined;
 
 // These are keyed by async id.
-const timers = new LiveMap<number, TimerRecord>(({ timer }) => !timer._destroyed);
 const sockets = new LiveMap<number, Handle>(isOpen);
 const processesAndWorkers = new LiveMap<number, Handle>(isOpen);
+const http2Sessions = new LiveMap<number, Resource>(handle => Boolean(hiddenField(sessionOf(handle), 'socket')));
 const cryptoJobs = new LiveMap<number, PoolJob>(job => job.ondone !== undefined);
 const zlibStreams = new LiveMap<number, PoolJob>(stream => Boolean(stream.buffer));
 /** For each socket, how much had been written to it when it last received something, and when the task began. */
@@ -105,12 +52,7 @@ let entered: Owner | undefined;
 /** The owner of the event loop's latest callback, and so of the promise reactions that follow it. */
 let latestCaller: Owner | undefined;
 let isTracking = false;
-let isTrackingRaces = false;
-/** The longest timer that the running code has set since it last awaited or began a race. */
-let likelyTimeOut: TimerRecord | undefined;
-
-/** For each promise that was settled by a timer that fired early, gives a promise that settles when that one was due. */
-const standIns = new WeakMap<object, () => Promise<unknown>>();
+let ioEvents = 0;
 
 /** The task that the running code belongs to. That is an earlier task if the code was left behind by one. */
 export function currentOwner(): Owner | undefined {
@@ -135,15 +77,26 @@ export function runAs<Result>(task: Owner, body: () => Result): Result {
 export function noteResource(id: number, type: string, _trigger: number, resource: Resource): void {
   resource[OWNER] = currentOwner();
   if (type === 'PROMISE') return;
+  if (!SCHEDULING.test(type)) ioEvents++;
   if (type === 'Timeout') {
-    const timer = resource as NodeTimer;
-    const record = { timer, dueAt: now() + timer._idleTimeout, origin: captureStack() };
-    timers.set(id, record);
-    if (isTrackingRaces && timer._repeat === null) noteLikelyTimeOut(record);
+    resource[OWNER] ??= NO_TASK;
+    noteTimer(new Timer(resource as NodeTimer, resource[OWNER], runningTask));
   } else if (type === 'TCPWRAP' || type === 'TLSWRAP' || type === 'PIPEWRAP') sockets.set(id, resource);
   else if (type === 'PROCESSWRAP' || type === 'WORKER') processesAndWorkers.set(id, resource);
+  else if (type === 'HTTP2SESSION') http2Sessions.set(id, resource);
   else if (type === 'ZLIB') zlibStreams.set(id, resource);
   else if (type.endsWith('REQUEST')) cryptoJobs.set(id, resource);
+}
+
+/** Records what `load` starts outside any task, without leaving a hook on that would slow the tasks. */
+export async function notingResources(load: () => Promise<void>): Promise<void> {
+  const hook = createHook({ init: noteResource }).enable();
+  latestCaller = undefined;
+  await load().finally(() => hook.disable());
+}
+
+export function isTrackingResources(): boolean {
+  return isTracking;
 }
 
 /** Starts the hook, which then stays on for the life of the thread. */
@@ -176,44 +129,6 @@ export function trackResourcesButNotPromises(): void {
   promiseHooks.createHook = createHook;
 }
 
-/**
- * Finds the timers that serve as time-outs, as in `Promise.race([work(), timeOut(30_000)])`. Few programs clear them.
- * Node does not say which promise a timer will settle, so this takes the longest that was set just before the race.
- */
-export function trackRaces(): void {
-  isTrackingRaces = true;
-  const { race } = Promise;
-  Promise.race = function (this: PromiseConstructor, contestants: Iterable<unknown>): Promise<unknown> {
-    const timeOut = likelyTimeOut;
-    const list = Array.isArray(contestants) ? contestants.map(each => standIns.get(each)?.() ?? each) : undefined;
-    const winner: Promise<unknown> = Reflect.apply(race, this, [list ?? contestants]);
-    likelyTimeOut = undefined;
-    if (timeOut) timeOut.contestants = list;
-    return timeOut ? winner.finally(() => void Object.assign(timeOut, { hasLostRace: true })) : winner;
-  };
-}
-
-/** Later tasks may race against the same promise, as against a deadline that a module keeps. It must not win before its time. */
-function noteEarlySettlements({ timer, dueAt, contestants = [] }: TimerRecord): void {
-  for (const promise of contestants.filter(each => each instanceof Promise)) {
-    let standIn: Promise<unknown> | undefined;
-    const onTime = (): Promise<unknown> =>
-      (standIn ??= new Promise(resolve => setTimeout(() => resolve(promise), Math.max(0, dueAt - now())).unref()));
-    // A promise that settles before the timer has fired does not depend on it.
-    const onSettled = (): unknown => timer._destroyed && standIns.set(promise, onTime);
-    promise.then(onSettled, onSettled);
-  }
-}
-
-function noteLikelyTimeOut(record: TimerRecord): void {
-  if (!likelyTimeOut) {
-    void Promise.resolve().then(() => {
-      likelyTimeOut = undefined;
-    });
-  }
-  if (!likelyTimeOut || record.dueAt >= likelyTimeOut.dueAt) likelyTimeOut = record;
-}
-
 function noteCallback(id: number): void {
   const socket = sockets.get(id);
   if (socket) noteSocketEvent(socket);
@@ -224,6 +139,7 @@ function noteCallback(id: number): void {
 /** A pooled socket outlives the task that opened it. What it receives belongs to the task that last wrote to it. */
 function noteSocketEvent(handle: Handle): void {
   const socket = handle._parent ?? handle;
+  ioEvents++;
   if (wasWrittenByRunningTask(socket)) handle[OWNER] = runningTask;
   writtenAtLastRead.set(socket, socket.bytesWritten ?? 0);
 }
@@ -232,66 +148,70 @@ function wasWrittenByRunningTask(socket: Handle): boolean {
   return (socket.bytesWritten ?? 0) > (writtenAtTaskStart.get(socket) ?? 0);
 }
 
-/** The stack is formatted only if it is read, which is rare. */
-function captureStack(): Error {
-  const limit = Error.stackTraceLimit;
-  Error.stackTraceLimit = STACK_FRAMES;
-  const origin = new Error();
-  Error.stackTraceLimit = limit;
-  return origin;
+/** Whether a library or a module keeps this timer for its own ends, such as sending batches or closing idle connections. */
+export function isBackground({ author, owner }: Timer): boolean {
+  return author === 'library' || (author === 'user' && owner === NO_TASK);
 }
 
-/** The timers of a task that keep the event loop alive. */
-export function timersOf(task: Owner): PendingTimer[] {
-  return timers
-    .live()
-    .filter(({ timer }) => timer[OWNER] === task && timer.hasRef())
-    .map(record => ({
-      delay: record.timer._idleTimeout,
-      dueAt: record.dueAt,
-      repeats: record.timer._repeat !== null && !String(record.timer._onTimeout).includes('clearInterval'),
-      hasLostRace: record.hasLostRace ?? false,
-      get userFrame() {
-        const [frame] = userFrames(record.origin.stack);
-        return frame?.includes('node_modules/') ? undefined : frame;
-      },
-      fireNow() {
-        noteEarlySettlements(record);
-        record.dueAt = now();
-        record.timer._idleTimeout = 1;
-        record.timer.refresh();
-      },
-    }));
+/** A number that grows whenever this thread starts I/O or a socket receives something. */
+export function countOfIO(): number {
+  return ioEvents;
 }
 
-/** Whether a task has compression or cryptography under way. Node does not list those among its active resources. */
-export function hasPoolJob(task: Owner): boolean {
-  return [...cryptoJobs.live(), ...zlibStreams.live()].some(job => job[OWNER] === task);
+/** After a task has failed, nothing waits for its timers or for the answers to its requests. */
+export function abandonWorkOf(task: Owner): void {
+  for (const timer of allTimers()) if (timer.owner === task) timer.isAbandoned = true;
+  for (const [request, owner] of requests) if (owner === task) requests.delete(request);
+  for (const socket of sockets.live().filter(wasWrittenByRunningTask))
+    writtenAtLastRead.set(socket, socket.bytesWritten ?? 0);
+}
+
+/** Whether compression or cryptography is under way, for one task or for any. Node does not list those as active. */
+export function hasPoolJob(task: Owner | 'any'): boolean {
+  return [...cryptoJobs.live(), ...zlibStreams.live()].some(job => task === 'any' || job[OWNER] === task);
 }
 
 export function hasOpenSocket(): boolean {
   return sockets.live().some(socket => socket.hasRef?.());
 }
 
-export function hasUnansweredRequest(task: Owner): boolean {
-  return [...requests.values()].includes(task);
+export function hasUnansweredRequest(task: Owner | 'any'): boolean {
+  return [...requests.values()].some(owner => task === 'any' || owner === task);
 }
 
-/** Whether the running task has written to a socket that has received nothing since. An idle connection has not. */
-export function hasUnansweredSocket({ evenUnreferenced = false } = {}): boolean {
-  return sockets.live().some(socket => {
-    const isUnanswered = (socket.bytesWritten ?? 0) > (writtenAtLastRead.get(socket) ?? 0);
-    return (
-      !socket._parent && isUnanswered && wasWrittenByRunningTask(socket) && (evenUnreferenced || socket.hasRef?.())
-    );
-  });
+/** Whether the running task, or any, has written to a socket that has received nothing since. An idle connection has not. */
+export function hasUnansweredSocket(task: Owner | 'any', { evenUnreferenced = false } = {}): boolean {
+  return sockets
+    .live()
+    .filter(socket => (task === 'any' || wasWrittenByRunningTask(socket)) && (evenUnreferenced || socket.hasRef?.()))
+    .some(isUnanswered);
 }
 
-/** Whether something that does not keep the event loop alive may still call back. `except` is the caller's own timer. */
-export function mayStillCallBack(except: unknown): boolean {
+function isUnanswered(socket: Handle): boolean {
+  if (socket._parent || (socket.bytesWritten ?? 0) <= (writtenAtLastRead.get(socket) ?? 0)) return false;
+  // HTTP/2 reads its socket without a callback, and acknowledges what it reads. Only its open streams show a request.
+  for (const session of http2Sessions.live().map(sessionOf)) {
+    const { _handle: handle } = hiddenField(session, 'socket') as { _handle?: Handle };
+    if ((handle?._parent ?? handle) === socket)
+      return (hiddenField(session, 'state') as { streams: Map<number, unknown> }).streams.size > 0;
+  }
+  return true;
+}
+
+function sessionOf(handle: Resource): unknown {
+  return hiddenField(handle, 'owner_symbol');
+}
+
+/** A field that Node keeps under a symbol of its own. */
+function hiddenField(object: unknown, name: string): unknown {
+  const key = Object.getOwnPropertySymbols(object ?? {}).find(symbol => symbol.description === name);
+  return key && Reflect.get(object as object, key);
+}
+
+/** Whether a child process, a worker or a socket may still call back, even if it does not keep the event loop alive. */
+export function mayStillCallBack(task: Owner): boolean {
   return (
-    timers.live().some(({ timer, origin }) => timer !== except && !CONNECTION_TIMER.test(origin.stack ?? '')) ||
     processesAndWorkers.live().some(handle => handle[OWNER] !== undefined) ||
-    hasUnansweredSocket({ evenUnreferenced: true })
+    hasUnansweredSocket(task, { evenUnreferenced: true })
   );
 }

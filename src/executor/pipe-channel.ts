@@ -3,7 +3,7 @@ import type { DriverChannel, ExecutorNotice, ExecutorRequest } from '../core/exe
 import { TaskKilledError } from '../core/task/task-context.ts';
 import { decode } from '../serializer/decoder.ts';
 import { encodeMessage } from './messages.ts';
-import type { ProcessMessage } from './process-protocol.ts';
+import type { ProcessMessage, ProcessNotice } from './process-protocol.ts';
 
 /** How much an executor may say before it lets the driver catch up. */
 const MAX_UNANSWERED_BYTES = 64 * 1024;
@@ -22,7 +22,7 @@ export class PipeChannel implements DriverChannel {
     return decode(this.whileConnected(() => readFrame(this.fd)) ?? this.onDriverGone());
   }
 
-  send(message: ExecutorNotice): void {
+  send(message: ExecutorNotice | ProcessNotice): void {
     if (this.unansweredBytes > MAX_UNANSWERED_BYTES) this.exchange({ type: 'catchUp' });
     this.write(message);
   }
@@ -38,7 +38,7 @@ export class PipeChannel implements DriverChannel {
     return this.receive();
   }
 
-  private write(message: ExecutorNotice | ExecutorRequest): void {
+  private write(message: ExecutorNotice | ProcessNotice | ExecutorRequest): void {
     const payload = encodeMessage(message);
     this.unansweredBytes += payload.length;
     this.whileConnected(() => writeFrame(this.fd, payload));

@@ -2,7 +2,9 @@
 
 import type { Definitions } from '../closure/definitions.ts';
 import type { DriverMessage } from '../core/executor/protocol.ts';
+import type { ErrorData } from '../core/support/errors.ts';
 import type { LogLevel } from '../core/support/log.ts';
+import type { Leftovers } from '../rdd/async/protocol.ts';
 
 /** The executor's file descriptor for all messages. */
 export const CHANNEL_FD = 3;
@@ -25,4 +27,10 @@ export interface DriverState {
   readonly variables: NodeJS.ProcessEnv | undefined;
 }
 
-export type ProcessMessage = ExecutorSetup | DriverState | DriverMessage;
+/** `drain` comes before the executor is stopped, unless its tasks have left nothing. */
+export type ProcessMessage = ExecutorSetup | DriverState | DriverMessage | { readonly type: 'drain' };
+
+/** What it tells its pool. `leftovers` comes before the end of each task that has changed them. */
+export type ProcessNotice =
+  | { readonly type: 'leftovers'; readonly leftovers: Leftovers }
+  | { readonly type: 'drained'; readonly error: ErrorData | undefined };

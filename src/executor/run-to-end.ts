@@ -6,7 +6,7 @@ import { TaskWork } from './unfinished-work.ts';
 export async function runToEnd({ context, runTask }: TaskRunner): Promise<void> {
   warnIfPastMemory(context.env.conf);
   const work = new TaskWork();
-  context.addTaskCompletionListener(() => work.finish(context.failure !== undefined));
+  context.addTaskCompletionListener(() => work.finish(context.env.conf, context.failure !== undefined));
   // The first error stays in the context, where `TaskRunner.outcome` finds it.
   await context.run(runTask, work).catch(() => {});
   warnIfPastMemory(context.env.conf);

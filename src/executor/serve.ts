@@ -1,5 +1,7 @@
 import { STDERR, writeFully } from '../base/output.ts';
+import { adoptDefinitions, type Definitions } from '../closure/definitions.ts';
 import { TaskContext } from '../core/task/task-context.ts';
+import { notingResources } from './async-resources.ts';
 import { warnOfLateError } from './unfinished-work.ts';
 
 /** The main loop of a process that runs tasks. A fault of its own ends it, or the driver would wait for ever. */
@@ -18,6 +20,11 @@ export async function serve(handleNext: () => Promise<void>): Promise<never> {
     writeFully(STDERR, `${(error as Error)?.stack ?? error}\n`);
     process.exit(1);
   }
+}
+
+/** Imports the user's modules and runs the setups. The timers that they set are drained like those of tasks. */
+export function loadDefinitions(definitions: Definitions): Promise<void> {
+  return notingResources(() => adoptDefinitions(definitions));
 }
 
 /** Moves to the driver's working folder, if it can. */

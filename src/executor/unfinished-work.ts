@@ -1,27 +1,30 @@
 // A function may start I/O and return without awaiting it. A plain Node process would finish that work before it
-// exits, and would crash on an error in it. So a task waits for such work, and fails if the work fails.
+// exits, and would crash on an error in it. So a task waits for such work, and fails if the work fails. What may never
+// end is left running, and `drain.ts` finishes it before the executor stops.
 import { type AsyncHook, createHook } from 'node:async_hooks';
 import { now } from '../base/clock.ts';
 import { loadLibrary } from '../base/installation.ts';
+import type { Configuration } from '../core/support/configuration.ts';
 import { type ErrorData, errorToData, UserError } from '../core/support/errors.ts';
 import { log } from '../core/support/log.ts';
 import {
+  abandonWorkOf,
   currentOwner,
   hasOpenSocket,
   hasPoolJob,
   hasUnansweredRequest,
   hasUnansweredSocket,
+  isBackground,
   noteResource,
-  type PendingTimer,
   runAs,
-  timersOf,
   trackResources,
 } from './async-resources.ts';
+import { activeTimers, type Owner, type Timer } from './timers.ts';
+
+export const MAX_WAIT_KEY = 'spark.tsshell.async.maxWaitSeconds';
 
 // All times are in milliseconds.
 const POLL_INTERVAL = 10;
-/** The longest that a task waits in all. */
-const MAX_WAIT = 60_000;
 /** How long it waits for something that may never end, such as an open socket, while nothing happens. */
 const MAX_QUIET = 5000;
 /** How long it waits beside idle resources, and after a failure, in case there is work that it cannot see. */
@@ -33,26 +36,34 @@ const HINT =
 /** Requests to the file system or the name server, and attempts to connect. These always come to an end. */
 const FINITE_KINDS = /^(FSReq|CloseReq|GetAddrInfoReq|ConnectWrap|Immediate)/;
 
+/** The longest wait for work that nobody awaits, in milliseconds. */
+export function maxWaitOf(conf: Configuration): number {
+  return 1000 * conf.getNumber(MAX_WAIT_KEY, 60);
+}
+
+let failedTasks = new WeakSet<Owner>();
+/** The first error in work that outlived a successful task. */
+let lateFailure: UserError | undefined;
+
 /** What a task has started and not finished, by the names that Node gives to resources. */
 interface Pending {
   /** Work that will end. */
   readonly finite: readonly string[];
   /** Work that may never end, and fails the task if it does not. */
   readonly open: readonly string[];
-  /** What may be work or housekeeping, and so only gets a warning. */
+  /** What may be work or housekeeping, and so may outlive the task. */
   readonly doubtful: readonly string[];
   /** Whether there are idle connections or timers of libraries, which are not waited for. */
   readonly hasIdle: boolean;
   /** The last of the user's timers to fire. */
-  readonly lastTimer: PendingTimer | undefined;
-  /** The time-outs of races that have ended. They are not listed above. */
-  readonly timeOuts: readonly PendingTimer[];
+  readonly lastTimer: Timer | undefined;
 }
 
 /** The work that one task has started on this thread. */
 export class UnfinishedWork {
   private readonly before = process.getActiveResourcesInfo();
-  private hasFiredTimeOuts = false;
+  /** Whose work is waited for. */
+  private scope: Owner | 'any' = this;
 
   /** On the thread of an async function, `keepsConnections` lets a pool of connections outlive the task. */
   constructor(private readonly keepsConnections: boolean) {}
@@ -69,8 +80,8 @@ export class UnfinishedWork {
 
   /** Whether the task is waiting for something that can be expected to happen. */
   isUnderWay(): boolean {
-    const { finite, open, doubtful, timeOuts } = this.pending();
-    return finite.length + open.length + doubtful.length + timeOuts.length > 0;
+    const { finite, open, doubtful } = this.pending();
+    return finite.length + open.length + doubtful.length > 0;
   }
 
   /** The kinds of resource that keep the event loop alive, and did not when the task began. */
@@ -83,19 +94,31 @@ export class UnfinishedWork {
   }
 
   /** Runs the event loop until the work is done. It throws if there is work that does not end. */
-  async finish(hasFailed: boolean): Promise<void> {
-    const left = await this.wait(hasFailed ? SHORT_WAIT : MAX_WAIT, !hasFailed);
-    if (!left || hasFailed) return;
-    const failing = [...left.finite, ...left.open];
-    if (failing.length > 0) throw new UserError('UNFINISHED_WORK', describe(failing), { hint: HINT });
-    if (left.doubtful.length === 0) return;
-    log.warn('Executor', `${describe(left.doubtful)} It is lost if the program ends first. ${HINT}`);
+  async finish(limit: number, hasFailed: boolean): Promise<void> {
+    const left = await this.wait(hasFailed ? Math.min(SHORT_WAIT, limit) : Math.max(MAX_QUIET, limit), !hasFailed);
+    const failing = left ? [...left.finite, ...left.open] : [];
+    if (hasFailed || failing.length > 0) this.abandon();
+    if (!hasFailed && failing.length > 0) throw new UserError('UNFINISHED_WORK', describe(failing), { hint: HINT });
+  }
+
+  /** Runs the event loop until the work of all tasks is done, apart from background timers. Resolves to what is not. */
+  async finishAll(limit: number): Promise<string[]> {
+    this.scope = 'any';
+    const left = await this.wait(Math.max(MAX_QUIET, limit), true);
+    return left ? [...new Set([...left.finite, ...left.open])] : [];
+  }
+
+  /** For a task that has failed or was cut short. The program knows that its work may be incomplete. */
+  abandon(): void {
+    failedTasks.add(this);
+    abandonWorkOf(this);
   }
 
   /** Resolves to what is left when it gives up, or to undefined when nothing is. */
   private wait(limit: number, warnsOfLongWait: boolean): Promise<Pending | undefined> {
     return new Promise(resolve => {
-      const deadline = now() + limit;
+      const start = now();
+      const deadline = start + limit;
       let lastActivity = now();
       let hasWarned = !warnsOfLongWait;
       let stopListening: (() => void) | undefined;
@@ -112,15 +135,11 @@ export class UnfinishedWork {
       const whenLoopIsEmpty = (): void => end();
       const poll = (): void => {
         const pending = this.pending();
-        const { finite, open, doubtful, hasIdle, lastTimer, timeOuts } = pending;
+        const { finite, open, doubtful, hasIdle, lastTimer } = pending;
         const isWaiting = finite.length + open.length + doubtful.length > 0;
         if (finite.length > 0) noteActivity();
         const isQuiet = now() - lastActivity > (isWaiting ? MAX_QUIET : SHORT_WAIT);
-        if (!isWaiting && timeOuts.length > 0) {
-          if (hasIdle && !isQuiet) return;
-          this.fireTimeOuts(timeOuts);
-          noteActivity();
-        } else if (!isWaiting && !hasIdle) {
+        if (!isWaiting && !hasIdle) {
           // Standard error is listed as a pipe once it has been opened, although it does not keep the loop alive.
           const older = process.getActiveResourcesInfo();
           const isLoopKeptAlive = older.some(kind => kind !== 'PipeWrap') || hasOpenSocket();
@@ -128,9 +147,10 @@ export class UnfinishedWork {
         } else if (isQuiet || Math.max(now(), lastTimer?.dueAt ?? 0) > deadline) end(pending);
         else {
           stopListening ??= onPromiseSettled(noteActivity);
-          if (hasWarned || !lastTimer || lastTimer.dueAt - now() <= MAX_QUIET) return;
+          if (hasWarned || finite.length === 0) return;
+          if (Math.max(this.scope === 'any' ? now() : 0, lastTimer?.dueAt ?? 0) - start <= MAX_QUIET) return;
           hasWarned = true;
-          warnOfLongTimer(lastTimer);
+          warnOfLongWait(finite);
         }
       };
       const timer = setInterval(poll, POLL_INTERVAL).unref();
@@ -139,44 +159,40 @@ export class UnfinishedWork {
     });
   }
 
-  /**
-   * Nothing else is left to happen first, so waiting for these timers would only pass time. They are fired, not cleared,
-   * in case one stands for work. That is done once, or else a loop that races against a pause would spin.
-   */
-  private fireTimeOuts(timeOuts: readonly PendingTimer[]): void {
-    this.hasFiredTimeOuts = true;
-    const ownTimers = timeOuts.filter(timer => timer.userFrame !== undefined);
-    for (const timer of ownTimers.sort((a, b) => a.dueAt - b.dueAt)) timer.fireNow();
-  }
-
   private pending(): Pending {
+    const { scope } = this;
+    const isDraining = scope === 'any';
     const kinds = this.newResources().filter(kind => kind !== 'Timeout');
-    const finite = kinds.filter(kind => FINITE_KINDS.test(kind));
+    const finite = (isDraining ? process.getActiveResourcesInfo() : kinds).filter(kind => FINITE_KINDS.test(kind));
     const others = kinds.filter(kind => !FINITE_KINDS.test(kind));
     const open = this.keepsConnections ? others.filter(kind => kind === 'ProcessWrap') : others;
-    const doubtful = hasUnansweredSocket() ? ['a socket that has not answered'] : [];
-    if (hasUnansweredRequest(this)) finite.push('an HTTP request');
-    if (hasPoolJob(this)) finite.push('compression or cryptography');
+    // A task leaves doubtful work running. When the executor stops, there is no later time for it.
+    const doubtful: string[] = isDraining ? finite : [];
+    if (hasUnansweredSocket(scope)) doubtful.push('a socket that has not answered');
+    if (hasUnansweredRequest(scope)) finite.push('an HTTP request');
+    if (hasPoolJob(scope)) finite.push('compression or cryptography');
 
     let hasIdle = others.length > open.length;
-    let lastTimer: PendingTimer | undefined;
-    const timeOuts: PendingTimer[] = [];
-    for (const timer of timersOf(this)) {
-      if (timer.hasLostRace && !this.hasFiredTimeOuts) {
-        timeOuts.push(timer);
-        continue;
-      }
+    let lastTimer: Timer | undefined;
+    for (const timer of activeTimers()) {
       // A timer that fires before the last one changes nothing, and reading a stack for each would be slow.
-      if (lastTimer && !timer.repeats && timer.dueAt <= lastTimer.dueAt) continue;
-      const isUsers = timer.userFrame !== undefined;
-      if (isUsers && !timer.repeats) lastTimer = timer;
-      // Libraries keep repeating and long timers for housekeeping, such as closing idle connections.
-      else if (isUsers || (!timer.repeats && timer.delay <= MAX_QUIET)) doubtful.push('a timer');
+      if (lastTimer && timer.willEnd && timer.dueAt <= lastTimer.dueAt) continue;
+      if (isDraining ? !isAwaitedAtStop(timer) : timer.owner !== this || timer.hasLostRace) continue;
+      const isUsers = timer.author === 'user';
+      if (isUsers && timer.willEnd) lastTimer = timer;
+      else if (isUsers) doubtful.push(`an interval of ${timer.delay} ms`);
+      else if (timer.willEnd && timer.delay <= MAX_QUIET) doubtful.push('a timer');
       else hasIdle = true;
     }
     if (lastTimer) finite.push(`a timer of ${lastTimer.delay} ms`);
-    return { finite, open, doubtful, hasIdle, lastTimer, timeOuts };
+    return { finite, open, doubtful, hasIdle, lastTimer };
   }
+}
+
+/** The user's timers fire at their own time or never. A short time-out is waited for, in case it stands for work. */
+function isAwaitedAtStop(timer: Timer): boolean {
+  if (timer.author !== 'user' || timer.isAbandoned || isBackground(timer)) return false;
+  return !timer.isSpentTimeOut || timer.delay <= MAX_QUIET;
 }
 
 function onPromiseSettled(listener: () => void): () => void {
@@ -221,15 +237,16 @@ export class TaskWork {
   }
 
   /** The task's last listener, which waits for its work or throws. */
-  finish(hasFailed: boolean): Promise<void> | undefined {
-    if (this.hasBegun || this.work.newResources().length > 0) return this.waitForWork(hasFailed);
+  finish(conf: Configuration, hasFailed: boolean): Promise<void> | undefined {
+    if (this.hasBegun || this.work.newResources().length > 0) return this.waitForWork(maxWaitOf(conf), hasFailed);
     process.off('uncaughtException', this.onError);
     return undefined;
   }
 
-  private async waitForWork(hasFailed: boolean): Promise<void> {
-    const unfinished = await this.work.finish(hasFailed).catch((error: Error) => error);
+  private async waitForWork(limit: number, hasFailed: boolean): Promise<void> {
+    const unfinished = await this.work.finish(limit, hasFailed).catch((error: Error) => error);
     process.off('uncaughtException', this.onError);
+    if (this.errors.length > 0) this.work.abandon();
     if (this.errors.length > 0) throw unawaitedFailure(this.errors[0]);
     if (unfinished) throw unfinished;
   }
@@ -239,9 +256,9 @@ function describe(kinds: readonly string[]): string {
   return `A task has ended, but work that it started and did not await has not (${[...new Set(kinds)].join(', ')}).`;
 }
 
-function warnOfLongTimer({ delay }: PendingTimer): void {
-  const advice = 'If it is a time-out that is no longer needed, call clearTimeout() or unref() on it.';
-  log.warn('Executor', `A task has ended, and is waiting for a timer of ${delay} ms that it did not await. ${advice}`);
+function warnOfLongWait(kinds: readonly string[]): void {
+  const advice = 'If it is no longer needed, clear it or call unref() on it.';
+  log.warn('Executor', `Waiting for ${kinds.at(-1)}, which a task started and did not await. ${advice}`);
 }
 
 /** The failure of a task whose work raised an error that no call threw and nobody handled. */
@@ -252,12 +269,27 @@ export function unawaitedFailure(cause: unknown, { name, message }: ErrorData = 
   });
 }
 
-/** For an error in the work of a task that is over. It must not fail whichever task is running now. */
-export function lateErrorWarning(error: unknown): string {
+/**
+ * Notes an error in the work of a task that is over, and returns a warning. It must not fail whichever task is running
+ * now, so it is thrown when the executor stops.
+ */
+export function noteLateError(error: unknown): string {
+  if (!failedTasks.has(currentOwner() ?? {})) lateFailure ??= unawaitedFailure(error);
   const { name, message } = errorToData(error);
   return `Work that an earlier task started and did not await failed with ${name}: ${message}`;
 }
 
 export function warnOfLateError(error: unknown): void {
-  log.warn('Executor', lateErrorWarning(error));
+  log.warn('Executor', noteLateError(error));
+}
+
+/** A client's timer may have been set by a task that failed, and still send the rows of tasks that did not. */
+export function countAllLateErrors(): void {
+  failedTasks = new WeakSet();
+}
+
+export function takeLateFailure(): UserError | undefined {
+  const failure = lateFailure;
+  lateFailure = undefined;
+  return failure;
 }

@@ -80,18 +80,12 @@ describe('work that takes a while', { concurrency: true }, () => {
     assert.equal(await one.map(async n => n).async.count(), 1);
   });
 
-  test('the time-out of a race that has ended neither delays nor fails its task, and no work is lost', async () => {
+  test('the time-out of a race that has ended neither delays nor fails its task', async () => {
     const one = oneElement();
     const numbers = one.flatMap(() => Array.from({ length: 50 }, (_, n) => n));
     const timeOut = () => new Promise((_, reject) => setTimeout(() => reject(new Error('slow')), 600_000));
     assert.equal(await numbers.map(async n => Promise.race([sleep(2, n), timeOut()])).async.sum(), 1225);
     assert.equal(await numbers.map(async n => Promise.race([sleep(600_000), n])).async.sum(), 1225);
-    const events = one.context.collectionAccumulator();
-    await one.async.foreach(async () => {
-      await Promise.race([sleep(600_000).then(() => sleep(30).then(() => events.add('loser'))), 0]);
-      setTimeout(() => events.add('other work'), 100);
-    });
-    assert.deepEqual(events.value, ['other work', 'loser']);
   });
 
   test('a promise that can never settle fails its task, which names the element', async () => {
@@ -133,7 +127,7 @@ describe('work that takes a while', { concurrency: true }, () => {
   });
 });
 
-test('a late error gets a warning, and does not fail the next job', () => {
+test('a late error does not fail the next job, and is thrown when the context stops', () => {
   const one = oneElement();
   const marker = join(folder, 'the next job runs');
   const inNextJob = body => () => {
@@ -161,6 +155,7 @@ test('a late error gets a warning, and does not fail the next job', () => {
       assert.match(withWarnings(() => one.foreach(innocent)).warnings.join(), /an earlier task .* failed with .*late/);
     }
   }
+  assert.throws(() => one.context.stop(), /did not await failed with .*late/);
 });
 
 test('the cause of a failed job is the error that was thrown, with its class and fields', () => {

@@ -1,7 +1,8 @@
 import { NOTE_TAKER } from '../../advice/job-notes.ts';
 import { backendFor, isInline } from '../../backends/master.ts';
 import { loadLibrary, packageFile } from '../../base/installation.ts';
-import { onExit, requireSupportedSystem } from '../../base/machine.ts';
+import { exitWithFailure, onExit, requireSupportedSystem } from '../../base/machine.ts';
+import { STDERR, writeFully } from '../../base/output.ts';
 import { ScratchDirectory } from '../../base/scratch.ts';
 import { Closure } from '../../closure/closure.ts';
 import { noteProgramFiles } from '../../closure/program-files.ts';
@@ -17,6 +18,7 @@ import { LOG_LEVELS, type LogLevel, log } from '../../core/support/log.ts';
 import { requireComparator } from '../../core/support/order.ts';
 import { refusesToTravel, travelsByName } from '../../core/support/registry.ts';
 import { redact } from '../../core/support/secrets.ts';
+import { printableLines } from '../../core/support/text.ts';
 import type { Comparator } from '../../core/support/types.ts';
 import { TaskContext } from '../../core/task/task-context.ts';
 import { Cleaner } from '../../driver/cleaner.ts';
@@ -48,7 +50,15 @@ const running = new Set<SparkContext>();
 let cancelStopAtExit: (() => void) | undefined;
 
 function stopAll(): void {
-  for (const sc of running) sc.stop();
+  for (const sc of running) {
+    try {
+      sc.stop();
+    } catch (error) {
+      const { message, hint = '' } = error as UserError;
+      writeFully(STDERR, `${printableLines(`Error: ${message}\n${hint}`)}\n`);
+      exitWithFailure();
+    }
+  }
 }
 
 /**
@@ -85,6 +95,8 @@ export class SparkContext implements RDDOwner {
   ui: WebUI | undefined;
   private hadoopConf: Configuration | undefined;
   private knownApplicationId: string | undefined;
+  /** Set while it stops, if work that outlived its task has failed or is lost. */
+  private lostWork: Error | undefined;
   private lastRddId = -1;
   private lastShuffleId = -1;
 
@@ -100,7 +112,10 @@ export class SparkContext implements RDDOwner {
     this.scratch = new ScratchDirectory(this.conf.get('spark.local.dir')?.split(',')[0]);
     this.jobs = new DriverJobs(
       this.variables,
-      driver => backendFor(this.master, this.conf, this.scratch, driver),
+      driver =>
+        backendFor(this.master, this.conf, this.scratch, driver, error => {
+          this.lostWork = error;
+        }),
       SHUFFLE_PRUNING,
     );
     this.backend = this.jobs.backend;
@@ -208,6 +223,7 @@ export class SparkContext implements RDDOwner {
   /**
    * Stops the executors, cancels running jobs and removes the scratch files. This also happens when the process exits,
    * and at the end of a block with `using sc = new SparkContext()`. An idle context never keeps Node alive.
+   * Work that tasks have left running is finished first, and this throws if that work fails or does not end.
    *
    * @example
    * const other = new SparkContext({ master: 'local' });
@@ -220,6 +236,7 @@ export class SparkContext implements RDDOwner {
     this.jobs.stop();
     this.ui?.stop();
     this.scratch.remove();
+    if (this.lostWork) throw this.lostWork;
   }
 
   /** Stops it at the end of the block that has `using sc = new SparkContext()`. */

@@ -29,6 +29,7 @@ export const SETTINGS: readonly string[] = [
   'spark.sql.files.maxPartitionBytes',
   'spark.sql.files.minPartitionNum',
   'spark.sql.files.openCostInBytes',
+  'spark.tsshell.async.maxWaitSeconds',
   'spark.tsshell.backend',
   'spark.tsshell.csv.escapeFormulas',
   'spark.tsshell.local.hosts',

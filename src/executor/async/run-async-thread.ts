@@ -2,6 +2,7 @@ import type { Closure } from '../../closure/closure.ts';
 import { adoptDefinitions } from '../../closure/definitions.ts';
 import { shipment } from '../../closure/shipped-modules.ts';
 import { Configuration } from '../../core/support/configuration.ts';
+import { errorToData } from '../../core/support/errors.ts';
 import { log, printLogEntry } from '../../core/support/log.ts';
 import { TaskContext } from '../../core/task/task-context.ts';
 import type { TaskEnvironment } from '../../core/task/task-environment.ts';
@@ -9,9 +10,18 @@ import type { ChainPlan, TaskMessage, ThreadSetup } from '../../rdd/async/protoc
 import { decode } from '../../serializer/decoder.ts';
 import { encode } from '../../serializer/encoder.ts';
 import { thrownFromData, thrownToData } from '../../serializer/thrown.ts';
-import { trackRaces, trackResourcesButNotPromises } from '../async-resources.ts';
+import { trackResourcesButNotPromises } from '../async-resources.ts';
+import { drain, hasTimersToDrain } from '../drain.ts';
 import { redirectOutput } from '../task-output.ts';
-import { lateErrorWarning, UnfinishedWork, unawaitedFailure, warnOfLateError } from '../unfinished-work.ts';
+import { trackRaces } from '../timers.ts';
+import {
+  maxWaitOf,
+  noteLateError,
+  takeLateFailure,
+  UnfinishedWork,
+  unawaitedFailure,
+  warnOfLateError,
+} from '../unfinished-work.ts';
 import { AsyncTaskContext } from './async-task-context.ts';
 import { rejectionToData } from './outbox.ts';
 import { RunningChain } from './running-chain.ts';
@@ -24,7 +34,7 @@ type Begin = Extract<TaskMessage, { type: 'begin' }>;
 export async function runAsyncThread(setup: ThreadSetup): Promise<never> {
   shipment.entry = setup.shippedEntry;
   const server = new ChainServer(setup);
-  for (;;) await server.serveChain();
+  for (;;) await server.serve();
 }
 
 class ChainServer {
@@ -45,13 +55,20 @@ class ChainServer {
     process.on('uncaughtException', error => this.fail(error));
   }
 
-  async serveChain(): Promise<void> {
+  async serve(): Promise<void> {
+    const message = await this.nextMessage();
+    if (message.type !== 'drain') return this.serveChain(message as Begin);
+    const error = await this.untilIdle(drain(message.limit)).then(takeLateFailure, error => error);
+    this.channel.send({ type: 'drained', error: error && errorToData(error) });
+  }
+
+  private async serveChain(begin: Begin): Promise<void> {
     const { channel } = this;
-    const begin = (await this.nextMessage()) as Begin;
     const plan = decode<ChainPlan>(begin.plan);
     const task = new AsyncTaskContext(plan.identity, this.environment(plan));
     task.observer = plan.observed ? {} : undefined;
     log.level = plan.logLevel;
+    const limit = maxWaitOf(task.env.conf);
     let chain: RunningChain | undefined;
     let message: TaskMessage = begin;
     let accumulated = encode(new Map());
@@ -64,11 +81,11 @@ class ChainServer {
       const work = new UnfinishedWork(true);
       this.work = work;
       const isUnderWay = (): boolean => chain?.hasTimedWaits || work.isUnderWay();
-      stalls = new StallDetector(channel, isUnderWay, isCertain => {
-        if (isCertain) stuckAfter = this.received;
+      stalls = new StallDetector(channel, work, limit, isUnderWay, verdict => {
+        if (verdict !== 'suspected') stuckAfter = this.received;
         channel.send({
           type: 'stalled',
-          isCertain,
+          verdict,
           received: this.received,
           elements: chain?.oldestOpenElements() ?? [],
         });
@@ -76,7 +93,12 @@ class ChainServer {
       const runChain = async (): Promise<void> => {
         task.addTaskCompletionListener(() => {
           stalls?.stop();
-          return chain?.hasOpenCalls || this.finish(work, task.failure !== undefined);
+          // A cancelled task that lingers would be killed with its thread.
+          const wait = channel.isInterrupted ? 0 : limit;
+          if (!chain?.hasOpenCalls) return this.untilIdle(work.finish(wait, task.failure !== undefined));
+          // The thread is about to be killed with its open calls, but not with the rows that a client still holds.
+          work.abandon();
+          return hasTimersToDrain() && this.untilIdle(drain(limit));
         });
         chain = new RunningChain(plan, channel, task);
         for (message = await this.nextMessage(); message.type !== 'end'; message = await this.nextMessage()) {
@@ -93,13 +115,14 @@ class ChainServer {
       channel.send({ type: 'failed', error: rejectionToData(error) });
       while ((message as TaskMessage).type !== 'end') message = await this.nextMessage();
     }
-    channel.send({ type: 'ended', accumulated, hasOpenCalls: chain?.hasOpenCalls ?? false });
+    const hasOpenCalls = chain?.hasOpenCalls ?? false;
+    channel.send({ type: 'ended', accumulated, hasOpenCalls, hasTimers: !hasOpenCalls && hasTimersToDrain() });
   }
 
   /** The channel must not keep the event loop alive meanwhile, because an empty loop shows that all work is done. */
-  private async finish(work: UnfinishedWork, hasFailed: boolean): Promise<void> {
+  private async untilIdle(work: Promise<void>): Promise<void> {
     this.channel.keepAlive(false);
-    await work.finish(hasFailed).finally(() => this.channel.keepAlive(true));
+    await work.finally(() => this.channel.keepAlive(true));
   }
 
   private async nextMessage(): Promise<TaskMessage> {
@@ -128,7 +151,7 @@ class ChainServer {
 
   /** Handles an error that nobody else has. Between tasks nobody reads the channel, so a warning is printed directly. */
   private fail(error: unknown): void {
-    if (!TaskContext.get()) printLogEntry({ level: 'WARN', source: 'Executor', message: lateErrorWarning(error) });
+    if (!TaskContext.get()) printLogEntry({ level: 'WARN', source: 'Executor', message: noteLateError(error) });
     else if (!this.work?.ownsCurrentError()) warnOfLateError(error);
     else this.channel.send({ type: 'failed', error: thrownToData(unawaitedFailure(error, rejectionToData(error))) });
   }

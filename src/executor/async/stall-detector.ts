@@ -1,6 +1,8 @@
 // A promise that nothing will ever settle would hang its job. A plain Node process notices that its event loop is
 // empty and exits. An async thread's loop is kept alive by the channel to its task, so that is set aside to check.
+import type { Stall } from '../../rdd/async/protocol.ts';
 import { mayStillCallBack } from '../async-resources.ts';
+import { allTimers, type Owner, setTimersAside, type Timer } from '../timers.ts';
 import type { TaskChannel } from './task-channel.ts';
 
 const CHECK_MILLISECONDS = 500;
@@ -16,6 +18,9 @@ export class StallDetector {
   private wasLoopEmpty = false;
   private emptyChecks = 0;
   private idleChecks = 0;
+  /** How many checks in a row have found nothing but timers from before this task. */
+  private oldTimerChecks = 0;
+  private restoreTimers: (() => void) | undefined;
 
   private readonly whenLoopIsEmpty = (): void => {
     this.wasLoopEmpty = true;
@@ -24,28 +29,43 @@ export class StallDetector {
 
   constructor(
     private readonly channel: TaskChannel,
+    private readonly task: Owner,
+    /** How many milliseconds an older timer gets to settle the promise, as the timer of a batching client would. */
+    private readonly limit: number,
     /** Whether the task is waiting for something that can be expected to happen. */
     private readonly isUnderWay: () => boolean,
-    private readonly onStall: (isCertain: boolean) => void,
+    private readonly onStall: (verdict: Stall['verdict']) => void,
   ) {
     process.on('beforeExit', this.whenLoopIsEmpty);
   }
 
   stop(): void {
     clearInterval(this.timer);
+    this.restoreTimers?.();
     process.off('beforeExit', this.whenLoopIsEmpty);
     this.channel.keepAlive(true);
   }
 
   private check(): void {
     const { channel } = this;
+    this.restoreTimers?.();
     const isSilent = channel.messageCount === this.messagesSeen;
-    this.emptyChecks = isSilent && this.wasLoopEmpty && !mayStillCallBack(this.timer) ? this.emptyChecks + 1 : 0;
+    const isEmpty = isSilent && this.wasLoopEmpty && !mayStillCallBack(this.task);
+    const timers = isEmpty ? allTimers().filter(timer => timer.handle !== this.timer && !timer.servesConnection) : [];
+    this.emptyChecks = isEmpty && timers.length === 0 ? this.emptyChecks + 1 : 0;
+    this.oldTimerChecks = isEmpty && timers.length > 0 && timers.every(this.isOld) ? this.oldTimerChecks + 1 : 0;
     this.idleChecks = isSilent && !this.isUnderWay() ? this.idleChecks + 1 : 0;
-    if (this.emptyChecks === CHECKS_UNTIL_CERTAIN) this.onStall(true);
-    else if (this.idleChecks === CHECKS_UNTIL_SUSPECTED && this.emptyChecks === 0) this.onStall(false);
+    if (this.emptyChecks === CHECKS_UNTIL_CERTAIN) this.onStall('stuck');
+    else if (this.oldTimerChecks === 1 + Math.ceil(this.limit / CHECK_MILLISECONDS)) this.onStall('overdue');
+    else if (this.idleChecks === CHECKS_UNTIL_SUSPECTED && this.emptyChecks === 0) this.onStall('suspected');
     this.messagesSeen = channel.messageCount;
     this.wasLoopEmpty = false;
-    if (isSilent) channel.keepAlive(false);
+    if (!isSilent) return;
+    channel.keepAlive(false);
+    this.restoreTimers = setTimersAside(this.isOld);
   }
+
+  /** A call that an older timer has woken seems to belong to that timer's task, and so does a pause that it then makes. */
+  private readonly isOld = (timer: Timer): boolean =>
+    timer.owner !== this.task && (timer.setDuring !== this.task || timer.author === 'library');
 }

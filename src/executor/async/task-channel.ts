@@ -11,7 +11,7 @@ import { BlockingPort } from '../../threads/blocking-port.ts';
 
 /** An async thread's channel to the task that it works for. */
 export class TaskChannel {
-  /** How many messages have gone either way. While it grows, the chain is making progress. */
+  /** How many messages have gone either way, apart from printed text. While it grows, the chain is making progress. */
   messageCount = 0;
   private readonly messages: BlockingPort<ThreadMessage, TaskMessage>;
   private readonly answers: BlockingPort<never, Answer<unknown>>;
@@ -30,7 +30,7 @@ export class TaskChannel {
   }
 
   send(message: ThreadMessage): void {
-    this.messageCount++;
+    if (message.type !== 'output' && message.type !== 'log') this.messageCount++;
     this.messages.send(message);
   }
 

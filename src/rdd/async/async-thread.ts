@@ -23,8 +23,12 @@ type Threads = typeof import('node:worker_threads');
  * it while it waits for elements. Between tasks it is kept, and so are the connection pools of its modules.
  */
 export class AsyncThread {
-  private static readonly idle: AsyncThread[] = [];
+  static readonly idle: AsyncThread[] = [];
+  /** Whether a thread has ended while it had timers to drain. */
+  static hasLostTimers = false;
 
+  /** Whether it had timers to drain when its last chain ended. */
+  hasTimers = false;
   private readonly status = new Int32Array(new SharedArrayBuffer(8));
   private readonly messages: BlockingPort<TaskMessage, ThreadMessage>;
   private readonly answers: BlockingPort<Answer<unknown>, never>;
@@ -50,6 +54,7 @@ export class AsyncThread {
   /** An idle thread, or else a new one, at work on `plan`. */
   static begin(plan: ChainPlan): AsyncThread {
     const idle = AsyncThread.idle.pop();
+    if (idle?.hasExited) idle.terminate();
     const thread = idle && !idle.hasExited ? idle : new AsyncThread();
     const current = currentDefinitions();
     const definitions = current.version === thread.definitionsVersion ? undefined : encode(current);
@@ -86,6 +91,7 @@ export class AsyncThread {
   }
 
   terminate(): void {
+    AsyncThread.hasLostTimers ||= this.hasTimers;
     void this.supervisor.terminate();
   }
 

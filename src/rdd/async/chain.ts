@@ -72,6 +72,7 @@ export class Chain {
     const errors: unknown[] = [];
     try {
       const { failure } = this.task;
+      if (this.task.isInterrupted()) thread.interrupt();
       this.send({ type: 'end', failure: failure && thrownToData(failure.error) });
       for (const since = now(); this.state === 'ending' && now() - since < this.grace(); ) {
         const message = thread.receive(POLL_MILLISECONDS);
@@ -107,9 +108,15 @@ export class Chain {
     const { stall } = this;
     this.stall = undefined;
     if (stall?.received !== this.sent) return undefined;
-    if (stall.isCertain) {
+    if (stall.verdict === 'stuck') {
       const message = 'An async function is waiting for a promise that can never settle, because no work is under way.';
       return new UserError('STUCK_PROMISE', message, { hint: SETTLE_HINT });
+    }
+    if (stall.verdict === 'overdue') {
+      const message =
+        'An async function has waited too long for a promise, with only timers of earlier tasks or of modules left.';
+      const hint = `${SETTLE_HINT} If such a timer will settle it, raise spark.tsshell.async.maxWaitSeconds.`;
+      return new UserError('STUCK_PROMISE', message, { hint });
     }
     const message = 'An async function has waited ten seconds for a promise, and no work seems to be under way.';
     log.warn('Executor', `${message} ${SETTLE_HINT}`);
@@ -155,6 +162,7 @@ export class Chain {
       case 'ended':
         this.state = 'ended';
         this.isReusable = !message.hasOpenCalls;
+        thread.hasTimers = message.hasTimers;
         joinUpdates(this.task.accumulated, decode(message.accumulated));
     }
   }

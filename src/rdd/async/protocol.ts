@@ -2,7 +2,7 @@
 // async thread, whose loop is alive. The task sends it elements, and waits for what it makes of them.
 
 import type { Closure } from '../../closure/closure.ts';
-import type { ErrorData } from '../../core/support/errors.ts';
+import { type ErrorData, UserError } from '../../core/support/errors.ts';
 import type { LogEntry, LogLevel } from '../../core/support/log.ts';
 import type { TaskIdentity } from '../../core/task/task-context.ts';
 import type { PortEnd } from '../../threads/blocking-port.ts';
@@ -88,6 +88,8 @@ export type TaskMessage =
   | { type: 'turns'; step: number; delays: number[] }
   /** Asks a `PartitionStep` for one more `Results`. */
   | { type: 'more' }
+  /** Comes between chains. The thread finishes what they have left running, within `limit` milliseconds. */
+  | { type: 'drain'; limit: number }
   /** With the task's error, if it has failed. */
   | { type: 'end'; failure: ErrorData | undefined };
 
@@ -98,8 +100,11 @@ export type Answer<Value> = { value: Value } | { error: ErrorData };
 /** The thread has nothing left to wait for. That is a fault only if the task is waiting for the thread. */
 export interface Stall {
   readonly type: 'stalled';
-  /** False if something idle, such as an open socket, might still settle a promise. */
-  readonly isCertain: boolean;
+  /**
+   * It is `stuck` if nothing at all is left, and `overdue` if only older timers have been left for too long. A stall is
+   * only `suspected` if something idle, such as an open socket, might still settle a promise.
+   */
+  readonly verdict: 'stuck' | 'overdue' | 'suspected';
   /** How many of the task's messages the thread had received. A later one may set it going again. */
   readonly received: number;
   /** For each step, the element of its oldest open call, as text. */
@@ -116,8 +121,19 @@ export type ThreadMessage =
   | { type: 'log'; entry: LogEntry }
   /** An error that no single call threw. */
   | { type: 'failed'; error: ErrorData }
+  | { type: 'drained'; error: ErrorData | undefined }
   /** The chain has ended. With the encoded totals of its accumulators. */
-  | { type: 'ended'; accumulated: Uint8Array; hasOpenCalls: boolean };
+  | { type: 'ended'; accumulated: Uint8Array; hasOpenCalls: boolean; hasTimers: boolean };
+
+/** What an executor's tasks have left running: nothing, perhaps something, or timers whose work must not be lost. */
+export type Leftovers = 'none' | 'unknown' | 'timers';
+
+export function lostTimersError(): UserError {
+  const message =
+    'An executor or its thread was killed while a timer of an earlier task was waiting. What a client had yet to send may be lost.';
+  const hint = 'Check the results, and have each task flush its client: foreachPartition(async rows => …).';
+  return new UserError('UNFINISHED_WORK', message, { hint });
+}
 
 /** Indexes into the shared `status` array. */
 export const IS_INTERRUPTED = 0;

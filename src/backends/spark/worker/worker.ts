@@ -3,7 +3,6 @@ import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
 import { threadFile } from '../../../base/installation.ts';
-import { adoptDefinitions } from '../../../closure/definitions.ts';
 import { errorToData } from '../../../core/support/errors.ts';
 import type { PullIterator } from '../../../core/support/iterators.ts';
 import { log } from '../../../core/support/log.ts';
@@ -12,8 +11,9 @@ import { redact } from '../../../core/support/secrets.ts';
 import { sendResults } from '../../../core/task/result-task.ts';
 import type { TaskIdentity } from '../../../core/task/task-context.ts';
 import { type TaskOutcome, TaskRunner } from '../../../core/task/task-runner.ts';
+import { drainExecutor, leftovers } from '../../../executor/leftovers.ts';
 import { runToEnd } from '../../../executor/run-to-end.ts';
-import { adoptEnvironment, followDriverTo, serve } from '../../../executor/serve.ts';
+import { adoptEnvironment, followDriverTo, loadDefinitions, serve } from '../../../executor/serve.ts';
 import { redirectOutput } from '../../../executor/task-output.ts';
 import { fileSystemProviders, PROVIDER_KEY } from '../../../io/file-systems.ts';
 import { decode } from '../../../serializer/decoder.ts';
@@ -121,7 +121,7 @@ class SparkWorker {
     if (modules !== undefined && this.adoptedDefinitions === undefined) {
       unpackModules(decode(this.channel.call('broadcast', modules)), mkdtempSync(join(this.scratch, 'modules_')));
     }
-    await adoptDefinitions(decode(this.channel.call('broadcast', definitions)));
+    await loadDefinitions(decode(this.channel.call('broadcast', definitions)));
     this.adoptedDefinitions = definitions;
   }
 
@@ -133,8 +133,10 @@ class SparkWorker {
       const runner = new TaskRunner(plan, decode(partition), identity, env, deliver);
       await runToEnd(runner);
       const outcome = runner.outcome();
+      // Spark may remove an executor between any two tasks, so nothing is left for later.
+      const error = leftovers() === 'none' ? undefined : await drainExecutor(env.conf);
       outcome.metrics.blockUses = env.blocks.uses.take();
-      return outcome;
+      return error && !outcome.failure ? { ...outcome, failure: { error } } : outcome;
     } finally {
       env.removeTemporaryFiles();
     }

@@ -20,3 +20,6 @@ export const requireSupportedSystem = (): void => {};
 export const onExit: typeof node.onExit = () => () => {};
 export const afterScript: typeof node.afterScript = callback => queueMicrotask(callback);
 export const defer: typeof node.defer = callback => void setTimeout(callback);
+
+/** A page has no exit status. */
+export const exitWithFailure: typeof node.exitWithFailure = () => {};
