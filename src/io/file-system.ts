@@ -47,7 +47,7 @@ export interface Permissions {
   readonly uid: number | string;
   readonly gid: number | string;
   readonly mode: number;
-  /** The access control list of a local file on Linux. With one, the mode's group bits are only an upper limit. */
+  /** The access control list of a file on Linux or HDFS. With one, the mode's group bits are only an upper limit. */
   readonly acl?: Buffer | undefined;
   /** The other extended attributes of a local file, such as its security label. */
   readonly attributes?: ReadonlyMap<string, Buffer> | undefined;

@@ -129,3 +129,14 @@ test('a file that is replaced after it was listed fails the job, and one that ha
   save('longer');
   assert.throws(() => lines.collect(), { code: 'FILE_CHANGED' });
 });
+
+test('an overwrite keeps the access control list, with Spark and without', () => {
+  const save = context =>
+    context.range(1).saveAsTextFile(`${hdfs.url}/listed.txt`, { singleFile: true, mode: 'overwrite' });
+  save(local);
+  hdfs.dfs('-setfacl', '--set', 'user::rw-,user:ada:r--,group::---,other::---', '/listed.txt');
+  for (const context of [local, sc]) {
+    save(context);
+    assert.match(hdfs.dfs('-getfacl', '/listed.txt'), /user::rw-\nuser:ada:r--\ngroup::---\nmask::r--\nother::---/);
+  }
+});

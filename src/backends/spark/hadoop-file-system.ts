@@ -3,6 +3,7 @@ import type { Configuration } from '../../core/support/configuration.ts';
 import { errorCode, UserError } from '../../core/support/errors.ts';
 import { redact } from '../../core/support/secrets.ts';
 import type { AccessControl, ByteSink, FileSystem, MultipartUploader } from '../../io/file-system.ts';
+import { aclOf, aclSpecOf } from '../../io/hdfs/permissions.ts';
 import { displayPath, HDFS_SCHEMES, joinPath, parsePath } from '../../io/path.ts';
 import { JavaException, type WireValue } from './wire.ts';
 
@@ -115,9 +116,14 @@ export class HadoopFileSystem implements FileSystem {
     if (![...HDFS_SCHEMES, 'viewfs'].includes(parsePath(target).scheme)) return undefined;
     return {
       permissionsOf: path => {
-        const [uid, gid, mode] = this.onPath<[string, string, number]>('look at', 'permissions', path);
-        return { uid, gid, mode };
+        const [uid, gid, mode, entries] = this.onPath<[string, string, number, string[]]>(
+          'look at',
+          'permissions',
+          path,
+        );
+        return { uid, gid, mode, acl: aclOf(entries) };
       },
+      setAcl: (path, acl) => this.onPath('set the access control list of', 'setAcl', path, aclSpecOf(acl)),
       setMode: (path, mode) => this.onPath('set the permissions of', 'setMode', path, mode),
       setOwner: (path, { uid = null, gid = null }) => this.onPath('set the owner of', 'setOwner', path, [uid, gid]),
     };

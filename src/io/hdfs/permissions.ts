@@ -35,3 +35,14 @@ function allowedBy(umask: string): number {
   }
   return allowed;
 }
+
+/** The part of an access control list that the mode does not show. `default:` entries give no rights by themselves. */
+export function aclOf(entries: readonly string[]): Buffer | undefined {
+  const own = entries.filter(entry => !entry.startsWith('default:'));
+  return own.length > 0 ? Buffer.from(own.join(',')) : undefined;
+}
+
+/** The whole list, as HDFS wants it. Setting the mode afterwards gives the owner and the others their rights. */
+export function aclSpecOf(acl: Buffer | undefined): string {
+  return `user::rwx,other::---,${acl ?? 'group::---'}`;
+}

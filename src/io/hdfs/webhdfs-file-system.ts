@@ -10,7 +10,7 @@ import { attemptOnHdfs, isFailure, isUnknownOperation } from './hdfs-errors.ts';
 import { HdfsReader } from './hdfs-reader.ts';
 import { HdfsWriter } from './hdfs-writer.ts';
 import { NameNodes } from './name-nodes.ts';
-import { permissionsOf } from './permissions.ts';
+import { aclOf, aclSpecOf, permissionsOf } from './permissions.ts';
 
 interface StatusJson {
   pathSuffix: string;
@@ -24,6 +24,12 @@ interface StatusJson {
   group: string;
   /** In octal. */
   permission: string;
+  /** Set if there is an access control list. */
+  aclBit?: boolean;
+}
+
+interface AclJson {
+  AclStatus: { entries: string[] };
 }
 
 interface ListingJson {
@@ -149,7 +155,12 @@ export class WebHdfsFileSystem implements FileSystem {
       permissionsOf: path =>
         attemptOnHdfs('look at', path, () => {
           const { FileStatus: json } = nameNodes.ask<{ FileStatus: StatusJson }>('GET', 'GETFILESTATUS', path);
-          return { uid: json.owner, gid: json.group, mode: Number.parseInt(json.permission, 8) };
+          const entries = json.aclBit ? nameNodes.ask<AclJson>('GET', 'GETACLSTATUS', path).AclStatus.entries : [];
+          return { uid: json.owner, gid: json.group, mode: Number.parseInt(json.permission, 8), acl: aclOf(entries) };
+        }),
+      setAcl: (path, acl) =>
+        attemptOnHdfs('set the access control list of', path, () => {
+          nameNodes.ask('PUT', 'SETACL', path, { aclspec: aclSpecOf(acl) });
         }),
       setMode: (path, mode) =>
         attemptOnHdfs('set the permissions of', path, () => {

@@ -142,8 +142,9 @@ function apply(path: string, old: Permissions, access: AccessControl): boolean {
   const hasGroup = now.gid === gid || access.setOwner(path, { gid });
   const wanted = hasGroup ? mode : forAnyGroup(mode);
   // Setting an ACL also changes the mode, so it comes first.
-  if (!hasSameAcl(now, old)) access.setAcl?.(path, acl);
-  if (acl || (now.mode & 0o7777) !== wanted) access.setMode(path, wanted);
+  const needsAcl = !hasSameAcl(now, old);
+  if (needsAcl) access.setAcl?.(path, acl);
+  if (needsAcl || (now.mode & 0o7777) !== wanted) access.setMode(path, wanted);
   const hasOwner = now.uid === uid || access.setOwner(path, { uid });
   return hasGroup && hasOwner;
 }

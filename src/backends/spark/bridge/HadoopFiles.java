@@ -15,6 +15,7 @@ import org.apache.hadoop.fs.FileAlreadyExistsException;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.permission.AclEntry;
 import org.apache.hadoop.fs.permission.FsPermission;
 import org.apache.hadoop.io.IOUtils;
 import org.apache.hadoop.security.AccessControlException;
@@ -51,7 +52,13 @@ public class HadoopFiles {
     if (method.equals("upload")) return HadoopUploads.call(fs, path, (Object[]) args[3]);
     if (method.equals("permissions")) {
       FileStatus file = fs.getFileStatus(path);
-      return Wire.list(file.getOwner(), file.getGroup(), (long) file.getPermission().toShort());
+      Object[] acl = file.hasAcl() ? fs.getAclStatus(path).getEntries().toArray() : new Object[0];
+      for (int i = 0; i < acl.length; i++) acl[i] = acl[i].toString();
+      return Wire.list(file.getOwner(), file.getGroup(), (long) file.getPermission().toShort(), acl);
+    }
+    if (method.equals("setAcl")) {
+      fs.setAcl(path, AclEntry.parseAclSpec((String) args[3], true));
+      return null;
     }
     if (method.equals("setMode")) {
       fs.setPermission(path, new FsPermission((short) Wire.integer(args[3])));
