@@ -72,7 +72,7 @@ test('an overwrite keeps the mode and the group, and stages private data private
     [0o750, 0o640, 0o640],
   );
   const { warnings } = withWarnings(() => own.range(1).saveAsTextFile(file, { singleFile: true, mode: 'overwrite' }));
-  assert.deepEqual(access.permissionsOf(file), { uid: 'me', gid: 'staff', mode: 0o600 });
+  assert.deepEqual(access.permissionsOf(file), { uid: 'me', gid: 'staff', mode: 0o600, acl: undefined });
   assert.match(warnings.join(), /one\.txt now has a different owner/);
 });
 
