@@ -1,5 +1,12 @@
 // Small questions about the syntax trees that acorn makes.
-import type { AnyNode } from 'acorn';
+import type { AnyNode, Options } from 'acorn';
+
+/** An entry at the prompt is parsed as a script that may also await, import and export. */
+export const ENTRY_SYNTAX: Options = {
+  ecmaVersion: 'latest',
+  allowAwaitOutsideFunction: true,
+  allowImportExportEverywhere: true,
+};
 
 /** The `name` of `object.name`. Undefined for `object[key]` and for any other node. */
 export function propertyName(node: AnyNode | undefined): string | undefined {

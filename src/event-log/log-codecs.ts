@@ -4,6 +4,7 @@ import type { Codec } from '../io/codecs/codec.ts';
 import { CODECS } from '../io/codecs/codecs.ts';
 import type { CompressedInput } from '../io/codecs/compressed-input.ts';
 import { decompressBlock } from '../io/codecs/lz4.ts';
+import { snappyUncompress } from '../io/codecs/snappy.ts';
 
 const LZ4_STORED = 0x10;
 
@@ -20,11 +21,10 @@ function* readLz4Blocks(input: CompressedInput): Iterable<Uint8Array> {
 
 /** snappy-java: a header of 16 bytes, then blocks that each follow their length. */
 function* readSnappyStream(input: CompressedInput): Iterable<Uint8Array> {
-  const { uncompressSync } = loadLibrary<typeof import('snappy')>('snappy');
   if (input.take(16).toString('latin1', 1, 7) !== 'SNAPPY') throw input.corrupt('it has no header');
   while (!input.isAtEnd) {
     const block = input.take(input.take(4).readUInt32BE());
-    yield input.decode(() => uncompressSync(block) as Buffer);
+    yield input.decode(() => snappyUncompress(block));
   }
 }
 

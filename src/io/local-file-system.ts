@@ -4,7 +4,7 @@ import { errorCode, UserError } from '../core/support/errors.ts';
 import { attempt } from './file-errors.ts';
 import type { ByteSink, FileSystem } from './file-system.ts';
 import { makeDirectories, renameIfFree } from './local-writes.ts';
-import { displayPath, joinPath, parentPath, parsePath } from './path.ts';
+import { displayPath, joinPath, nativePath, parentPath } from './path.ts';
 
 /** A disk has no blocks in HDFS's sense, so Hadoop makes up a size, which then bounds the size of a split. */
 export const LOCAL_BLOCK_SIZE = 32 * 1024 * 1024;
@@ -86,10 +86,6 @@ export class LocalFileSystem implements FileSystem {
     const { blockSize } = this;
     return { path, isDirectory: false, length: 0, blockSize, modificationTime: 0, special: 'unreachable' };
   }
-}
-
-function nativePath(path: string): string {
-  return parsePath(path).pathname;
 }
 
 function statIfPresent(path: string): Stats | undefined {

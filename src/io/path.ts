@@ -106,3 +106,8 @@ export function displayPath(path: string): string {
   const here = joinPath(workingDirectory(), '');
   return printable(here !== '/' && pathname.startsWith(here) ? pathname.slice(here.length) : pathname);
 }
+
+/** The name by which `node:fs` knows a `file:` path. */
+export function nativePath(path: string): string {
+  return parsePath(path).pathname;
+}

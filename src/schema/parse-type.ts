@@ -2,8 +2,7 @@
 import { isRecord } from '../base/rows.ts';
 import { badArgument } from '../core/support/arguments.ts';
 import { BOOLEAN, DAY, type DataType, DOUBLE, INT64, type Schema, STRING, struct, timestamp } from './data-type.ts';
-
-const MAX_PRECISION = 38;
+import { MAX_PRECISION } from './widening.ts';
 
 const NAMED_TYPES = {
   string: STRING,

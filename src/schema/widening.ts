@@ -17,7 +17,7 @@ import {
 
 const UNITS: readonly TimeUnit[] = ['ms', 'us', 'ns'];
 /** Spark and DuckDB have no longer decimals. */
-const MAX_PRECISION = 38;
+export const MAX_PRECISION = 38;
 
 /** A column of doubles that has held only whole numbers. Together with BigInts it makes an int64. */
 export const WHOLE_DOUBLES: ScalarType & { isWhole: true } = { ...DOUBLE, isWhole: true };

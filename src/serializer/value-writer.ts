@@ -2,7 +2,7 @@ import * as Tag from './tags.ts';
 
 /** Room for a tag and a count, or a number. */
 const HEADER_ROOM = 16;
-const SHORT_STRING = Tag.SMALL_INT - Tag.SHORT_LATIN1;
+export const SHORT_STRING = Tag.SMALL_INT - Tag.SHORT_LATIN1;
 const SHORT_ARRAY = Tag.SHORT_LATIN1 - Tag.SHORT_ARRAY;
 /** Up to this many bytes, a loop copies faster than a call into V8. */
 const LONG_COPY = 256;

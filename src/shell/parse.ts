@@ -1,4 +1,5 @@
 import { Parser, type Program } from 'acorn';
+import { ENTRY_SYNTAX } from '../base/ast.ts';
 import { loadLibrary } from '../base/installation.ts';
 import { UserError } from '../core/support/errors.ts';
 import { printable } from '../core/support/text.ts';
@@ -47,11 +48,7 @@ export function parseTypeScript(code: string, filename: string, parser = Parser)
 }
 
 function parseJavaScript(js: string, parser: typeof Parser): { js: string; tree: Program } {
-  const tree = parser.parse(js, {
-    ecmaVersion: 'latest',
-    allowAwaitOutsideFunction: true,
-    allowImportExportEverywhere: true,
-  });
+  const tree = parser.parse(js, ENTRY_SYNTAX);
   return { js, tree };
 }
 

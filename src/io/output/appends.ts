@@ -1,11 +1,10 @@
 // The commit of `mode: "append"`, on any file system. append-marker.ts explains why it is all or nothing.
 import { errorCode, UserError } from '../../core/support/errors.ts';
-import { log } from '../../core/support/log.ts';
 import { readAll } from '../chunks.ts';
 import type { FileSystem } from '../file-system.ts';
 import { displayPath, joinPath, pathName } from '../path.ts';
 import { appendIdOf, appendMarker, appendOfMarker } from './append-marker.ts';
-import { isAbandoned, isLongAgo } from './staging.ts';
+import { isAbandoned, isLongAgo, tryToRemove } from './staging.ts';
 import { entriesOfTable, SUCCESS } from './target.ts';
 
 /** The appends to one output folder. */
@@ -28,7 +27,8 @@ export class Appends {
       if (!fs.status(marker)) throw overwritten(target);
       this.markSuccess();
     } catch (error) {
-      this.tryTo(() => this.rollBack(id));
+      // Parts that cannot be removed keep their marker, so no reader sees them, and a later append tries again.
+      tryToRemove(() => this.rollBack(id));
       throw error;
     }
     this.deleteFiles([marker]);
@@ -45,7 +45,7 @@ export class Appends {
     for (const { path, modificationTime } of fs.status(target)?.isDirectory ? fs.list(target, '_') : []) {
       const id = appendOfMarker(path);
       if (id === undefined) continue;
-      this.tryTo(() => {
+      tryToRemove(() => {
         if (isLongAgo(modificationTime) || isAbandoned(readAll(fs.open(path, 0)).toString())) this.abort(id);
       });
     }
@@ -65,16 +65,6 @@ export class Appends {
     } catch (error) {
       // Another append has just made it.
       if (errorCode(error) !== 'PATH_EXISTS') throw error;
-    }
-  }
-
-  /** Parts that cannot be removed keep their marker, so no reader sees them, and a later append tries again. */
-  private tryTo(remove: () => void): void {
-    try {
-      remove();
-    } catch (error) {
-      if (!(error instanceof UserError)) throw error;
-      log.info('OutputCommitter', error.message);
     }
   }
 }

@@ -3,7 +3,7 @@ import { loadLibrary } from '../../base/installation.ts';
 import { errorCode, UserError } from '../../core/support/errors.ts';
 import { printable } from '../../core/support/text.ts';
 import type { AccessControl } from '../file-system.ts';
-import { parsePath } from '../path.ts';
+import { nativePath } from '../path.ts';
 
 /** Linux keeps a file's access control list in this extended attribute. */
 const ACL = 'system.posix_acl_access';
@@ -28,7 +28,7 @@ function attributeNames(pathname: string): string[] {
 
 export const LOCAL_ACCESS: AccessControl = {
   permissionsOf(path) {
-    const { pathname } = parsePath(path);
+    const pathname = nativePath(path);
     const { uid, gid, mode } = statSync(pathname);
     if (process.platform !== 'linux') return { uid, gid, mode };
     const read = (name: string): Buffer | undefined => attributes().getAttributeSync(pathname, name) ?? undefined;
@@ -40,7 +40,7 @@ export const LOCAL_ACCESS: AccessControl = {
   },
   setAttribute(path, name, value) {
     try {
-      attributes().setAttributeSync(parsePath(path).pathname, name, value);
+      attributes().setAttributeSync(nativePath(path), name, value);
     } catch (cause) {
       throw new UserError(
         'PERMISSION_DENIED',
@@ -53,13 +53,13 @@ export const LOCAL_ACCESS: AccessControl = {
     }
   },
   setAcl(path, acl) {
-    if (acl) attributes().setAttributeSync(parsePath(path).pathname, ACL, acl);
-    else attributes().removeAttributeSync(parsePath(path).pathname, ACL);
+    if (acl) attributes().setAttributeSync(nativePath(path), ACL, acl);
+    else attributes().removeAttributeSync(nativePath(path), ACL);
   },
-  setMode: (path, mode) => chmodSync(parsePath(path).pathname, mode),
+  setMode: (path, mode) => chmodSync(nativePath(path), mode),
   setOwner(path, { uid = -1, gid = -1 }) {
     try {
-      chownSync(parsePath(path).pathname, Number(uid), Number(gid));
+      chownSync(nativePath(path), Number(uid), Number(gid));
       return true;
     } catch (error) {
       // EINVAL is for an id that does not exist in this container.

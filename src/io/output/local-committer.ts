@@ -15,7 +15,7 @@ import { dirname, isAbsolute, join } from 'node:path';
 import { errorCode, UserError } from '../../core/support/errors.ts';
 import { attempt } from '../file-errors.ts';
 import type { ByteSink } from '../file-system.ts';
-import { displayPath, parentPath, parsePath } from '../path.ts';
+import { displayPath, nativePath, parentPath, parsePath } from '../path.ts';
 import { LOCAL_ACCESS } from './local-access.ts';
 import { inherit, isPublic, type OutputPermissions, permissionsOfFile, permissionsOfOutput } from './permissions.ts';
 import type { StagedPart } from './rename-committer.ts';
@@ -146,8 +146,4 @@ function hardLinked(target: string): UserError {
 
 function isLink(path: string): boolean {
   return lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() ?? false;
-}
-
-function nativePath(path: string): string {
-  return parsePath(path).pathname;
 }

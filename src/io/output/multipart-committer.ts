@@ -12,7 +12,6 @@ import { sleep } from '../../base/output.ts';
 import type { FileStatus } from '../../core/io/files.ts';
 import { Configuration } from '../../core/support/configuration.ts';
 import { errorCode, UserError } from '../../core/support/errors.ts';
-import { log } from '../../core/support/log.ts';
 import { md5 } from '../checksum.ts';
 import type { ByteSink, FileSystem, MultipartUploader } from '../file-system.ts';
 import { displayPath, joinPath, parentPath, pathName } from '../path.ts';
@@ -21,7 +20,7 @@ import { isMarker, markerOf, markersIn } from './commit-marker.ts';
 import { blockSizeOf, fillUpload, isStored, type OpenUpload } from './open-upload.ts';
 import { OutputCommitter, type OutputJob, type PendingFile, writeOrAbort } from './output-committer.ts';
 import { type CommitPlan, NOTE_SUFFIX, PLAN, readNote, readPlan, writeNote } from './staged-notes.ts';
-import { isAbandoned, isLongAgo, isStaging, stagingIn } from './staging.ts';
+import { isAbandoned, isLongAgo, isStaging, stagingIn, tryToRemove } from './staging.ts';
 import { checkTarget, SUCCESS } from './target.ts';
 
 /** How long a save waits for another that has put its marker at the same moment to withdraw. */
@@ -57,13 +56,7 @@ export class MultipartCommitter extends OutputCommitter<OpenUpload> {
     const { fs, job } = this;
     const inside = fs.status(job.target)?.isDirectory ? stagingIn(job.target, fs) : [];
     for (const staging of [...inside, ...stagingIn(parentPath(job.target), fs)]) {
-      try {
-        this.recover(staging);
-      } catch (error) {
-        // It may be another user's, or another save may be removing it too. Neither is a reason not to save.
-        if (!(error instanceof UserError)) throw error;
-        log.info('OutputCommitter', error.message);
-      }
+      tryToRemove(() => this.recover(staging));
     }
     this.stale.markers = this.checkTarget().markers;
     if (job.appendId) this.appends.sweep();

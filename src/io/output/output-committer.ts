@@ -1,12 +1,7 @@
-// Saved output appears whole or not at all. Each attempt of a task writes where no reader looks, and the driver then
-// makes the files of the attempts that succeeded into the output. How it does so depends on the file system: see
-// rename-committer.ts, local-committer.ts and multipart-committer.ts.
-import { UserError } from '../../core/support/errors.ts';
-import { log } from '../../core/support/log.ts';
 import type { ByteSink, FileSystem } from '../file-system.ts';
 import { joinPath } from '../path.ts';
 import { Appends } from './appends.ts';
-import { abandonedStaging } from './staging.ts';
+import { abandonedStaging, tryToRemove } from './staging.ts';
 import { checkTarget } from './target.ts';
 
 /** `part-00003`, followed by the id of the append if it is part of one. */
@@ -46,7 +41,7 @@ export abstract class OutputCommitter<Receipt = unknown> {
 
   /** Clears away what dead runs left beside the target, and refuses a target that may not be written. */
   setupJob(): void {
-    for (const staging of abandonedStaging(this.job.target, this.fs)) this.sweep(staging);
+    for (const staging of abandonedStaging(this.job.target, this.fs)) tryToRemove(() => this.discard(staging));
     checkTarget(this.job, this.fs);
     if (this.job.appendId) this.appends.sweep();
     this.createStaging();
@@ -92,16 +87,6 @@ export abstract class OutputCommitter<Receipt = unknown> {
 
   /** Removes a staging directory, and all that its job began and did not commit. */
   protected abstract discard(staging: string): void;
-
-  private sweep(staging: string): void {
-    try {
-      this.discard(staging);
-    } catch (error) {
-      // It may be another user's, or another save may be sweeping it too. Neither is a reason not to save.
-      if (!(error instanceof UserError)) throw error;
-      log.info('OutputCommitter', error.message);
-    }
-  }
 }
 
 /** Calls `write`, and leaves nothing of `file` if it fails. */

@@ -4,6 +4,7 @@ import { machineId, processId } from '../../base/machine.ts';
 import { randomSeed } from '../../base/random.ts';
 import { isRunning } from '../../base/scratch.ts';
 import { UserError } from '../../core/support/errors.ts';
+import { log } from '../../core/support/log.ts';
 import type { FileSystem } from '../file-system.ts';
 import { joinPath, parentPath, pathName } from '../path.ts';
 
@@ -50,4 +51,14 @@ export function stagingIn(directory: string, fs: FileSystem): string[] {
 /** The abandoned staging directories beside `target`. */
 export function abandonedStaging(target: string, fs: FileSystem): string[] {
   return stagingIn(parentPath(target), fs).filter(isAbandoned);
+}
+
+/** What cannot be removed may be another user's, or another save may be removing it too. Neither fails this save. */
+export function tryToRemove(remove: () => void): void {
+  try {
+    remove();
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    log.info('OutputCommitter', error.message);
+  }
 }

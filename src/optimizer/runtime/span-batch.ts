@@ -2,10 +2,10 @@ import { HashPartitioner, type Partitioner } from '../../core/rdd/partitioner.ts
 import { hashCodeAt } from '../../packed-shuffle/encoded-keys.ts';
 import { PairBatch } from '../../packed-shuffle/pair-batch.ts';
 import * as Tag from '../../serializer/tags.ts';
+import { SHORT_STRING } from '../../serializer/value-writer.ts';
 import { MAX_FIELDS } from './arena.ts';
 import type { Collector } from './pipeline-iterator.ts';
 import type { TextBuffer } from './text-buffer.ts';
-import { SHORT_STRING } from './utf8.ts';
 
 /** A batch of pairs that the compiled code fills straight from its text buffers, without creating strings. */
 export class SpanBatch extends PairBatch implements Collector {

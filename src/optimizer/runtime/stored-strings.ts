@@ -1,8 +1,7 @@
 import type { Strings } from '../../columns/strings.ts';
 import type { Encoder } from '../../serializer/encoder.ts';
 import * as Tag from '../../serializer/tags.ts';
-
-const SHORT_STRING = Tag.SMALL_INT - Tag.SHORT_LATIN1;
+import { SHORT_STRING } from '../../serializer/value-writer.ts';
 
 /** Does the same as `output.write(strings.get(index))`. Most strings are copied as bytes, and never created. */
 export function writeStored(output: Encoder, strings: Strings, index: number): void {

@@ -1,7 +1,7 @@
 import type { Encoder } from '../../serializer/encoder.ts';
 import * as Tag from '../../serializer/tags.ts';
+import { SHORT_STRING } from '../../serializer/value-writer.ts';
 import type { TextBuffer } from './text-buffer.ts';
-import { SHORT_STRING } from './utf8.ts';
 
 /** Encodes a short Latin-1 string such as `${city}/${day}` piece by piece. V8 would first copy it to make it flat. */
 export class StringJoiner {

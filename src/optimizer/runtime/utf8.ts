@@ -1,9 +1,9 @@
 // Reads valid UTF-8 as the UTF-16 code units that JavaScript counts, without making a string.
 import type { Encoder } from '../../serializer/encoder.ts';
 import * as Tag from '../../serializer/tags.ts';
+import { SHORT_STRING } from '../../serializer/value-writer.ts';
 import { BAIL_OUT } from './bail-out.ts';
 
-export const SHORT_STRING = Tag.SMALL_INT - Tag.SHORT_LATIN1;
 /** By the high four bits of a byte, how many code units it begins. */
 const UNITS = Uint8Array.of(1, 1, 1, 1, 1, 1, 1, 1, 0, 0, 0, 0, 1, 1, 1, 2);
 const units = new Uint16Array(SHORT_STRING);

@@ -1,4 +1,5 @@
 import type { Program } from 'acorn';
+import { ENTRY_SYNTAX } from '../../base/ast.ts';
 import { parseWithTypes } from '../../source-browser/parse-with-types.ts';
 import { redefiningParser } from '../parse.ts';
 
@@ -43,11 +44,7 @@ function endsTooSoon(text: string): boolean {
   const stopsShort = ({ message, pos }: ParseError): boolean =>
     /^Unterminated (template|comment)/.test(message) || pos >= text.length;
   try {
-    redefiningParser().parse(text, {
-      ecmaVersion: 'latest',
-      allowAwaitOutsideFunction: true,
-      allowImportExportEverywhere: true,
-    });
+    redefiningParser().parse(text, ENTRY_SYNTAX);
     return false;
   } catch (error) {
     // Most entries have no types, and need not wait for the parser that knows them.
