@@ -1,12 +1,14 @@
 // Compiled code reads numbers and copies where the user's functions have objects. These jobs could tell the difference.
 import assert from 'node:assert/strict';
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { test } from 'node:test';
-import { testContext } from '../support/context.ts';
+import { temporaryFolder, testContext } from '../support/context.ts';
 
 process.env.TSSHELL_STRICT_OPTIMIZER = '1';
 
 const ROWS = 600;
-const sc = testContext({ 'spark.tsshell.backend': 'inline' }, 'local[1]');
+const sc = testContext({ 'spark.tsshell.backend': 'inline', 'spark.tsshell.optimize.minBytes': '0' }, 'local[1]');
 let compiled = 0;
 sc.addSparkListener({
   onTaskEnd({ taskMetrics }) {
@@ -99,4 +101,57 @@ test('a combiner that a catch clause has shared stays shared', () => {
     return totals;
   };
   assertSameFromColumns(rows => rows.keyBy(order => order.shop).aggregateByKey({ part: { sum: 0 } }, add, a => a));
+});
+
+const csvPath = temporaryFolder();
+mkdirSync(join(csvPath, 'day=2024-03-02'));
+writeFileSync(join(csvPath, 'day=2024-03-02', 'orders.csv'), `at,details\n${'2024-03-01,[[1]]\n'.repeat(ROWS)}`);
+
+/** The distinct results of `read` for what `make` makes of each CSV row, after that has gone through a shuffle. */
+function afterShuffleOfCsv(make, read) {
+  compiled = 0;
+  const made = sc.csvFile(csvPath, { inferSchema: true }).map(make);
+  const shuffled = made.keyBy(() => 0).partitionBy(1);
+  const results = shuffled.values().map(read).collect();
+  assert.ok(compiled > 0.9 * ROWS, `${compiled} records were compiled`);
+  return [...new Set(results)];
+}
+
+test('the copies of a CSV row share its dates', () => {
+  const haveOneDate = ([before, after]) => before.at === after.at;
+  for (const make of [row => [{ ...row }, { ...row }], row => [row, { ...row, isPaid: true }]])
+    assert.deepEqual(afterShuffleOfCsv(make, haveOneDate), [true]);
+});
+
+test('an object that is added to a CSV row twice stays one object in a shuffle that leaves fields out', () => {
+  const changeFirst = row => {
+    row.first[0] = 2;
+    return row.last[0];
+  };
+  const withLiteral = row => {
+    const details = [1];
+    return { ...row, first: details, last: details };
+  };
+  const withParsed = row => {
+    const details = JSON.parse(row.details)[0];
+    return { ...row, first: details, last: details };
+  };
+  for (const make of [withLiteral, withParsed]) assert.deepEqual(afterShuffleOfCsv(make, changeFirst), [2]);
+});
+
+test("a CSV row holds the same folder's date that was read from it", () => {
+  const withDay = row => [row.day, row];
+  const haveOneDate = ([day, row]) => Object.values(row).includes(day);
+  assert.deepEqual(afterShuffleOfCsv(withDay, haveOneDate), [true]);
+});
+
+test('a change to the date of one copy of a CSV row shows in the next copy', () => {
+  const takeTime = row => {
+    row.at.setTime(0);
+    return [row.time, Object.keys(row).length];
+  };
+  const copies = sc.csvFile(csvPath, { inferSchema: true }).flatMap(row => [{ ...row }, { ...row }]);
+  const timed = copies.map(row => ({ ...row, time: row.at.getTime() }));
+  const ofOneRow = [Date.UTC(2024, 2, 1), 0].map(time => [time, 4]);
+  assert.deepEqual(timed.map(takeTime).collect(), Array(ROWS).fill(ofOneRow).flat());
 });

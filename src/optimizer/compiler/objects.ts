@@ -57,6 +57,8 @@ export function hasSharedParts(value: Value): boolean {
 
 function materializeRecord(unit: Unit, block: Block, record: CsvRecord, projection: Projection): string {
   const isWhole = typeof projection === 'string' || projection.has('__proto__');
+  // A whole row holds the dates of its cells, which exist already.
+  if (isWhole && unit.withholdsData && [...record.typed.values()].includes('value')) unsupported();
   const names = [...(isWhole ? record.fields : projection).keys()];
   const fields = names.map(name => `${literal(name)}: ${materialize(unit, block, cellOf(unit, block, record, name))}`);
   if (!isWhole) return block.create(`{ ${fields} }`);

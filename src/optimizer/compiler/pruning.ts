@@ -12,7 +12,9 @@ export function pruned(unit: Unit, block: Block, value: Value, projection: Proje
   if (projection === ALL) return value;
   // A function cannot be written, and that error must not go away. An object that occurs twice must stay one.
   const isData = partsOf(value).every(part => isPrimitive(part) || isVirtual(part) || viewOf(part));
-  return isData && (isTree(value) || value.kind === 'record') ? prunePart(unit, block, value, projection) : value;
+  // The cells of a CSV record are never copied in parts, so only the fields that were added to it count.
+  const copied: Value = value.kind === 'record' ? { kind: 'struct', id: value.id, fields: value.fields } : value;
+  return isData && isTree(copied) ? prunePart(unit, block, value, projection) : value;
 }
 
 function prunePart(unit: Unit, block: Block, given: Value, projection: Projection): Value {

@@ -46,6 +46,8 @@ export function isTree(value: Value): boolean {
   if (new Set(objects).size < objects.length) return false;
   // The parts of a row or a CSV record are out of sight, and may be among the other objects.
   if (paths.length > 0 && objects.some(({ kind }) => kind === 'row' || kind === 'record')) return false;
+  // Two copies of a CSV record hold the same dates.
+  if (objects.filter(({ kind }) => kind === 'record').length > 1) return false;
   const overlaps = (path: string, index: number): boolean =>
     paths.some((other, at) => at !== index && other?.startsWith(path));
   return paths.every((path, index) => path !== undefined && !overlaps(path, index));

@@ -32,6 +32,7 @@ export class CsvSource extends LineSource {
   /** The properties of a row. Those that the file's folders add come last. */
   private readonly fields: readonly Field[];
   private readonly added: FolderColumns;
+  private readonly addedDates: readonly Field[];
   private encodedNames: readonly DataView[] | undefined;
 
   static canRead({ table: { file, names } }: CsvRecordReader): boolean {
@@ -61,6 +62,9 @@ export class CsvSource extends LineSource {
       ...this.added.map(([name], at): Field => ({ name, index: this.width + at, kind: 'value' })),
     ];
     const addedValues = this.added.map(([, value]) => value);
+    this.addedDates = this.fields.filter(
+      ({ index }) => table.hasHeader && index >= this.width && addedValues[index - this.width] instanceof Date,
+    );
     this.columns = new CsvColumns(arena, this.buffer, table, addedValues);
   }
 
@@ -84,7 +88,10 @@ export class CsvSource extends LineSource {
       if (kind === 'text') cells[index] = buffer.slice(starts[cell], ends[cell]);
       else if (index < width) cells[index] = kind === 'number' ? columns.numberAt(index, cell) : columns.values[cell];
     }
-    return addFolderColumns(table.toRow(cells), this.added);
+    const result = addFolderColumns(table.toRow(cells), this.added);
+    // The compiled code may have read a folder's date from `columns`, and the row must hold that same object.
+    for (const { name, index } of this.addedDates) Reflect.set(result, name, columns.values[index * stride + row]);
+    return result;
   }
 
   /** Does the same as `output.write(this.row(line))`, for a file with a header. */
