@@ -9,7 +9,7 @@ import { type JobRecord, recordOf } from '../driver/job-history.ts';
 import { displayPath } from '../io/path.ts';
 
 /** The maps are by the id of the RDD. */
-export interface JobNotes {
+interface JobNotes {
   /** The largest file of an input, if it cannot be split. */
   readonly unsplitFiles: Map<number, string>;
   /** How many files an input has. */

@@ -1,5 +1,6 @@
 import { type AnyNode, parseExpressionAt } from 'acorn';
 import { ancestor, simple } from 'acorn-walk';
+import { propertyName } from '../base/ast.ts';
 
 /** Whether the function of a `mapValues` or `map` uses a group only to count or reduce it. */
 export function reducesItsGroup(text: string, method: string): boolean {
@@ -22,14 +23,10 @@ export function reducesItsGroup(text: string, method: string): boolean {
 
 /** Whether the use gives one value, which could be computed a part at a time. `known` needs the whole group. */
 function isReducingUse(parent: AnyNode | undefined, grandparent: AnyNode | undefined, known: string[]): boolean {
-  const nameOf = (node: AnyNode | undefined): string =>
-    node?.type === 'MemberExpression' && !node.computed && node.property.type === 'Identifier'
-      ? node.property.name
-      : '';
-  if (nameOf(parent) === 'length') return true;
+  if (propertyName(parent) === 'length') return true;
   if (grandparent?.type !== 'CallExpression') return false;
-  if (parent?.type === 'SpreadElement') return ['min', 'max'].includes(nameOf(grandparent.callee));
-  return nameOf(parent) === 'reduce' && isPiecewise(grandparent.arguments, known);
+  if (parent?.type === 'SpreadElement') return ['min', 'max'].includes(propertyName(grandparent.callee) ?? '');
+  return propertyName(parent) === 'reduce' && isPiecewise(grandparent.arguments, known);
 }
 
 /** False if a `reduce` looks at neighbours, needs the result of an earlier pass, or collects the values in an array. */

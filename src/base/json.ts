@@ -6,7 +6,7 @@ import { isAnyArrayBuffer, isBoxedPrimitive } from './values.ts';
 const PLAIN_DEPTH = 32;
 
 /** Gives the text for NaN or an infinity. `field` is the nearest property that holds it, if there is one. */
-export type NonFiniteWriter = (value: number, field: string | undefined) => string;
+type NonFiniteWriter = (value: number, field: string | undefined) => string;
 
 interface Encoding {
   readonly ancestors: Set<unknown>;

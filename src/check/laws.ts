@@ -7,10 +7,10 @@ import { encode } from '../serializer/encoder.ts';
 import { areAlike, type Digest, digestOf } from './digest.ts';
 import { EXAMPLE_LENGTH } from './probes.ts';
 
-export type Law = 'zero' | 'associativity' | 'commutativity' | 'combiners';
+type Law = 'zero' | 'associativity' | 'commutativity' | 'combiners';
 
 /** A value, with the calls that gave it: `f(f(1, 2), 3)`. */
-export interface Term {
+interface Term {
   readonly text: string;
   readonly value: string;
   readonly digest: Digest;
@@ -22,7 +22,7 @@ interface Computed extends Term {
 }
 
 /** Two terms that should be equal and are not. */
-export interface Breach {
+interface Breach {
   readonly law: Law;
   readonly terms: readonly [Term, Term];
 }

@@ -16,7 +16,7 @@ import { workerScript } from './worker-script.ts';
 /** A browser holds several copies of the data in memory. */
 const MAX_DATA_BYTES = 50 * 2 ** 20;
 
-export interface PageOptions extends Pick<PageCourse, 'language' | 'conf'> {
+interface PageOptions extends Pick<PageCourse, 'language' | 'conf'> {
   readonly course: Course;
   /** The Chinese version of the tour. */
   readonly translation?: Course;

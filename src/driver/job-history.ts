@@ -27,7 +27,7 @@ import {
 
 export type Status = 'running' | JobResult;
 
-export interface TaskAttempt {
+interface TaskAttempt {
   readonly partition: number;
   readonly attempt: number;
   readonly executorId: string;
@@ -46,7 +46,7 @@ export interface TaskRecord extends TaskAttempt {
 }
 
 /** An attempt that still runs or was killed, and so has reported no metrics. */
-export interface UnfinishedTask extends TaskAttempt {
+interface UnfinishedTask extends TaskAttempt {
   killedAfter?: number;
 }
 

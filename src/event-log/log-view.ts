@@ -47,7 +47,7 @@ export function settingsView({ settings }: Application): string {
   );
 }
 
-export interface LogSummary {
+interface LogSummary {
   readonly jobs: readonly ReturnType<typeof summarizeJob>[];
   readonly stages: readonly ReturnType<typeof summarizeStage>[];
   readonly advice: readonly Advice[];

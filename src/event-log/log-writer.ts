@@ -16,7 +16,7 @@ import { ToSpark } from './to-spark.ts';
 const SPARK_VERSION = '4.1.2';
 const FLUSH_CHARACTERS = 64 * 1024;
 
-export interface LoggedApplication {
+interface LoggedApplication {
   readonly applicationId: string;
   readonly appName: string;
   readonly startTime: number;

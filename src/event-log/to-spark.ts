@@ -13,10 +13,7 @@ import { redact, redactSettings } from '../core/support/secrets.ts';
 import type { LoggedEvents, LoggedMetrics, LoggedRDD, LoggedStage, LoggedTask } from './spark-format.ts';
 
 /** Spark's reader needs some fields that ours does not, so an event may have more than its type names. */
-export type Emit = <Name extends keyof LoggedEvents, Event extends LoggedEvents[Name]>(
-  name: Name,
-  event: Event,
-) => void;
+type Emit = <Name extends keyof LoggedEvents, Event extends LoggedEvents[Name]>(name: Name, event: Event) => void;
 
 export class ToSpark implements SparkListener {
   /** The stages that are running, by id. */

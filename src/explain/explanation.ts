@@ -76,7 +76,7 @@ export class Explanation {
 }
 
 /** @internal */
-export interface ExplainRequest {
+interface ExplainRequest {
   readonly lines: boolean;
   readonly full: boolean;
   /** How many tasks the context runs at once. */

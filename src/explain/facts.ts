@@ -14,7 +14,7 @@ export type Counter = {
 }[keyof TaskMetrics];
 
 /** What tasks count, as records and bytes. */
-export const TRAFFIC = {
+const TRAFFIC = {
   read: ['recordsRead', 'bytesRead'],
   shuffleIn: ['shuffleRecordsRead', 'shuffleBytesRead'],
   shuffleOut: ['shuffleRecordsWritten', 'shuffleBytesWritten'],
@@ -24,7 +24,7 @@ export const TRAFFIC = {
 export type TrafficKind = keyof typeof TRAFFIC;
 export const TRAFFIC_KINDS = Object.keys(TRAFFIC) as TrafficKind[];
 
-export interface Traffic {
+interface Traffic {
   readonly records: number | undefined;
   readonly bytes: number;
 }

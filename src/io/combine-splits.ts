@@ -2,7 +2,7 @@ import type { Listing } from '../core/io/files.ts';
 import type { CombineFileSplit, CombinePlan, FileSplit } from '../core/io/splits.ts';
 import { makeSplit } from '../core/io/splits.ts';
 
-export interface CombineRules {
+interface CombineRules {
   readonly minPartitions: number;
   readonly ignoreEmptySplits: boolean;
   /** The size at which a split is full. 0 puts everything in one split. */

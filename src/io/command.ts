@@ -12,7 +12,7 @@ import { encodingNamed } from './lines/encodings.ts';
 const LONGEST_LINE = 64 * 2 ** 20;
 const DIAGNOSTICS_KEPT = 500;
 
-export interface CommandOptions extends Omit<CommandEndpoint, 'kind'> {
+interface CommandOptions extends Omit<CommandEndpoint, 'kind'> {
   readonly encoding: string | undefined;
   /** The next text for the command's standard input, or undefined when there is no more. */
   nextInput(): string | undefined;

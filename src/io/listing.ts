@@ -46,7 +46,7 @@ export interface InputPaths {
 }
 
 /** Gives the file that tasks can read in place of one that the user named: a copy if it is a pipe, else itself. */
-export type MakeRereadable = (file: FileStatus) => FileStatus;
+type MakeRereadable = (file: FileStatus) => FileStatus;
 
 /** Finds the files of an input, as Hadoop's `FileInputFormat.listStatus` does. `conf` is Hadoop's. */
 export function listInput(input: InputPaths, conf: Configuration, makeRereadable: MakeRereadable): Listing {

@@ -8,7 +8,7 @@ import { redact } from '../core/support/secrets.ts';
 import { printable } from '../core/support/text.ts';
 import { hadoopUser } from './hdfs/site-files.ts';
 
-export interface PathParts {
+interface PathParts {
   /** In lower case. Empty if the path has none. */
   readonly scheme: string;
   /** `host:port`, or empty. */

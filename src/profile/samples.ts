@@ -12,7 +12,7 @@ import { stepOfFrame } from './step-frames.ts';
 /** The id of a step, or else: reading the input, collecting garbage, or the action or shuffle that ends the stage. */
 export type Place = number | 'reading' | 'gc' | 'sink';
 
-export interface LineSamples {
+interface LineSamples {
   readonly place: Place;
   /** The line's text, or the name and file of a function in a module. */
   readonly code: string;

@@ -9,7 +9,7 @@ import { SpecializedRDD } from '../optimizer/runtime/specialized-rdd.ts';
 import { inFrameOf, type PullCount, pullInFrameOf } from './step-frames.ts';
 import type { TaskProfile } from './task-profiler.ts';
 
-export interface StepWatcher {
+interface StepWatcher {
   /** Called before a step is asked for its iterator. */
   readonly onOpen: (id: number) => void;
   readonly onProgress: PullCount['onProgress'];

@@ -20,7 +20,7 @@ const NEEDED = new Set(
 
 type Statements = AsyncGenerator<void, [unknown] | undefined>;
 
-export interface Evaluation {
+interface Evaluation {
   /** Undefined if the code ends in a declaration. A promise is left as it is. */
   readonly value: unknown;
   /** The globals that it declared. */

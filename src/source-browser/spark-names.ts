@@ -1,7 +1,7 @@
 // Names that one meets on following textFile through Spark's source, and that ours does not have.
 import type { sourceWords } from '../i18n/messages/source.ts';
 
-export interface Counterpart {
+interface Counterpart {
   /** The name in Spark or Hadoop. */
   readonly theirs: string;
   /** The definitions that do its work here, in the order in which to read them. */

@@ -9,7 +9,7 @@ import { replaceFile } from '../io/output/replace-file.ts';
 const HEADER = 'tsshell tour progress, format 2\n';
 const READABLE_HEADER = /^tsshell tour progress, format [12]\r?\n/;
 
-export interface KeptAnswer {
+interface KeptAnswer {
   readonly code: string;
   readonly passed: boolean;
   /** In milliseconds since 1970. */

@@ -6,7 +6,7 @@ import type { TraceEvent } from './events.ts';
 import type { TraceData, TracedJob, TracedRDD, TracedStage, TracedTask } from './trace-data.ts';
 
 /** Version 1 has no jobs, tasks, call stacks, source, file text or links between elements. */
-export interface TraceDataV1 {
+interface TraceDataV1 {
   readonly version: 1;
   readonly rdds: readonly TracedRDD[];
   readonly stages: readonly Omit<TracedStage, 'job' | 'unrecordedTasks'>[];

@@ -46,7 +46,7 @@ export interface JobsView {
   readonly job: JobView | undefined;
 }
 
-export interface Unlisted {
+interface Unlisted {
   readonly id: number;
   readonly count: number;
 }
@@ -127,7 +127,7 @@ export interface Span {
   count: number;
 }
 
-export type BlockState = 'memory' | 'disk' | Absence | 'never';
+type BlockState = 'memory' | 'disk' | Absence | 'never';
 
 export interface StoredRDD {
   readonly id: number;

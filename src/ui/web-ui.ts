@@ -28,7 +28,7 @@ import {
 const BATCH_MILLISECONDS = 50;
 const START_MILLISECONDS = 60_000;
 
-export type WebUIOptions = Pick<ServerSetup, 'firstPort' | 'maxRetries' | 'appName' | 'master'>;
+type WebUIOptions = Pick<ServerSetup, 'firstPort' | 'maxRetries' | 'appName' | 'master'>;
 
 export class WebUI {
   /** With its secret. */

@@ -33,7 +33,7 @@ export interface Isolation {
 }
 
 /** The scheduler cannot run while a task holds the thread, so the task calls it through this. */
-export interface InlineDriver {
+interface InlineDriver {
   /** Handles one event that is waiting, if there is one. */
   handleNextEvent(): boolean;
   wake(): void;

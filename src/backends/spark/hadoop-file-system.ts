@@ -30,7 +30,7 @@ type Status = [
 ];
 
 /** Calls `HadoopFiles.java`, in the JVM of the driver or of an executor. */
-export type CallHadoop = (args: WireValue[]) => WireValue;
+type CallHadoop = (args: WireValue[]) => WireValue;
 
 /** Whatever Spark's Hadoop can reach, with its own connectors and credentials. */
 export class HadoopFileSystem implements FileSystem {

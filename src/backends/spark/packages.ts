@@ -9,7 +9,7 @@ const NOT_NEEDED_TO_RUN = /\.(md|map|d\.[cm]?ts)$/;
 const NOT_OF_THE_PACKAGE = /^(node_modules|\.(git|hg|svn|npmrc|env(\..*)?))$/;
 
 /** Files by the names that they get on an executor. */
-export type FileTree = Map<string, string>;
+type FileTree = Map<string, string>;
 
 /** Our own code and the libraries that a task may load, so that executors need nothing installed but Node. */
 export function workerKit(): FileTree {

@@ -12,7 +12,7 @@ export class ChannelError extends Error {
   }
 }
 
-export interface ChannelListeners {
+interface ChannelListeners {
   /** Called about ten times a second while nothing moves, with how long that has lasted. It may throw. */
   onIdle?(milliseconds: number): void;
   onDiagnostics?(bytes: Uint8Array): void;

@@ -12,7 +12,7 @@ export interface ZlibEndpoint {
 }
 
 /** Makes a zstd frame of each write. */
-export interface ZstdEndpoint {
+interface ZstdEndpoint {
   readonly kind: 'zstd';
 }
 

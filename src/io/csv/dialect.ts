@@ -4,9 +4,9 @@ const QUOTE = 34;
 export const MAX_COLUMNS = 100_000;
 
 /** How a line leaves off: outside quotes, inside a quoted field, or at a quote that neither ends a field nor is escaped. */
-export type LineEnd = 'closed' | 'open' | 'misplaced';
+type LineEnd = 'closed' | 'open' | 'misplaced';
 
-export interface DialectOptions {
+interface DialectOptions {
   /** If false, a quotation mark is a character like any other. */
   readonly quote?: boolean;
   readonly escape?: string;

@@ -15,7 +15,7 @@ import {
 import type { DecimalMark } from './cells/numbers.ts';
 import { type ColumnTally, emptyTally, READINGS, type Reading, type Score } from './tally.ts';
 
-export interface InferredColumn extends Pick<CellOptions, 'decimal' | 'dateOrder'> {
+interface InferredColumn extends Pick<CellOptions, 'decimal' | 'dateOrder'> {
   readonly type: ColumnType;
   /** What a save keeps it as. It is unknown if the column has no values. */
   readonly dataType: DataType;

@@ -39,7 +39,7 @@ const SMALL_SAMPLE = 12;
 const DATA_TYPES = { number: DOUBLE, bigint: INT64, boolean: BOOLEAN, string: STRING };
 
 /** What is known of a table beyond the head of one file. */
-export interface KnownOfTable {
+interface KnownOfTable {
   /** What `inferSchema` found. Unlike the columns of `schema`, these need not be in every file. */
   readonly inferred: InferredColumns;
   /** The spellings by which earlier rows of a pipe were read. */

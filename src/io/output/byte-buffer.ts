@@ -1,5 +1,5 @@
 /** Up to this length, a loop copies faster than a call into Node. */
-export const SHORT_COPY = 48;
+const SHORT_COPY = 48;
 
 /** A buffer that grows as bytes are added to its end. */
 export class ByteBuffer {

@@ -10,7 +10,7 @@ export interface JsonTexts {
 }
 
 /** What a format does with the elements of one part. */
-export interface RowConsumer {
+interface RowConsumer {
   add(element: unknown): void;
   /**
    * Adds some of the rows that are left in a batch, straight from their columns, and moves `rows.next` past them. It may

@@ -1,3 +1,6 @@
+// Saved output appears whole or not at all. Each attempt of a task writes where no reader looks, and the driver then
+// makes the files of the attempts that succeeded into the output. How it does so depends on the file system: see
+// rename-committer.ts, local-committer.ts and multipart-committer.ts.
 import type { ByteSink, FileSystem } from '../file-system.ts';
 import { joinPath } from '../path.ts';
 import { Appends } from './appends.ts';

@@ -13,7 +13,7 @@ export interface TableSplit extends FileSplit {
 }
 
 /** Chooses how to read the values of one column, given all of them. */
-export type ChooseParser = (texts: readonly string[], name: string) => (text: string) => FolderValue;
+type ChooseParser = (texts: readonly string[], name: string) => (text: string) => FolderValue;
 
 /**
  * The columns that each file has from the folders between it and the root of its table. Every file gets all columns,

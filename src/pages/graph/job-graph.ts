@@ -37,7 +37,7 @@ export interface StageShape {
   readonly fromCache: readonly number[];
 }
 
-export interface JobShape {
+interface JobShape {
   readonly action: string;
   readonly rdds: ReadonlyMap<number, TracedRDD>;
   readonly stages: readonly StageShape[];

@@ -17,7 +17,7 @@ export function addressOf(path: string, query: Query): string {
   return `${path}?${searchOf({ ...query, token: new URLSearchParams(location.search).get('token') ?? '' })}`;
 }
 
-export interface Watched {
+interface Watched {
   /** The latest answer, with the section and the address that it was asked of. */
   readonly latest?: { readonly section: keyof Views; readonly address: string; readonly answer: Answer<unknown> };
   /** Set once the server does not answer: the time of its last answer. */

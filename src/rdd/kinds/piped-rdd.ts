@@ -14,7 +14,7 @@ import { CommandLines } from '../../io/command.ts';
 
 export type Print = (line: string) => void;
 
-export interface PipeSettings<T> {
+interface PipeSettings<T> {
   readonly command: readonly string[];
   readonly env: Readonly<Record<string, string>>;
   readonly printPipeContext?: Closure<(print: Print) => void>;

@@ -3,7 +3,7 @@ import { ELEMENTWISE, operator, type PartitionFunction } from '../../core/rdd/op
 import { badArgument } from '../../core/support/arguments.ts';
 
 /** What one must know of numbers or Dates in order to choose their buckets. */
-export interface Extent {
+interface Extent {
   min: number;
   max: number;
   /** How many have a place on an axis, and how many are null, NaN or infinite. */

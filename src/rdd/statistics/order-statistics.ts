@@ -21,7 +21,7 @@ const FEWEST_PIVOTS = 256;
 const [MOST_ROUNDS, FEW_NUMBERS] = [48, 32];
 
 /** How many numbers each cell has. See `cellOf`. */
-export interface Cells {
+interface Cells {
   readonly pivots: Float64Array;
   readonly counts: Float64Array;
 }

@@ -3,7 +3,7 @@ import { loadLibrary } from '../../base/installation.ts';
 import { type Completions, commonStart, listInColumns } from './completion.ts';
 import { CONTINUATION, LINE_BREAK, type LineEditor, Rows } from './rows.ts';
 
-export interface EditorOptions {
+interface EditorOptions {
   historyFile: string;
   isUnfinished(text: string): boolean;
   /** The completions for `text`. */

@@ -14,7 +14,7 @@ export function useColourIfShown(): void {
 }
 
 /** How running entries share the terminal with the line editor. */
-export interface Screen {
+interface Screen {
   /** Runs `body`, which may print and may be interrupted. */
   suspend<Result>(body: () => Result | Promise<Result>): Promise<Result>;
   /** Lets `print` write whole lines, above whatever is being typed. */

@@ -20,7 +20,7 @@ export type { Command, Outcome, Session } from './session.ts';
 
 const STDIN = 0;
 
-export interface PromptOptions {
+interface PromptOptions {
   /** More dot commands, by name without the dot. */
   commands?: Record<string, Command>;
   /** Runs in place of the banner, before the first line is read. If it sets `session.isOver`, none is. */

@@ -14,7 +14,7 @@ export const MEASURES = [
   'recordsCollected',
   'bytesCollected',
 ] as const;
-export type Measure = (typeof MEASURES)[number];
+type Measure = (typeof MEASURES)[number];
 export type Costs = Record<Measure, number>;
 
 interface StageCosts {

@@ -29,7 +29,7 @@ export interface Row {
 const LOOKS_LIKE_VALUE =
   /^([\d\s.,:/()%$-]+|[\d.]+e[+-]?\d+|true|false|(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*[ -]?\d{1,4})$/i;
 
-export function headingOf({ number, lesson }: NumberedExercise): string {
+function headingOf({ number, lesson }: NumberedExercise): string {
   return `${number} ${lesson.name}`;
 }
 

@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { UserError } from '../../core/support/errors.ts';
 
-export interface RunningProcess {
+interface RunningProcess {
   readonly pid: number;
   readonly residentBytes: number;
 }

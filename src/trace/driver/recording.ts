@@ -6,7 +6,7 @@ import type { JobLog } from './job-log.ts';
 import { sourcesOf } from './running-source.ts';
 
 /** The parts of a trace that come from the driver, and not from a task. */
-export type TraceNotes = Pick<TraceData, 'tracedRddId' | 'follow' | 'result' | 'error' | 'warnings'>;
+type TraceNotes = Pick<TraceData, 'tracedRddId' | 'follow' | 'result' | 'error' | 'warnings'>;
 
 /** The logs of some jobs, put together when someone first asks. */
 export class Recording {

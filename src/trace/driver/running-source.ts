@@ -10,7 +10,7 @@ import { originalOf } from './source-maps.ts';
 /** The text of a call stack, or the name of a method that is being entered, such as `RDD.iterator`. */
 export type CodePlace = string;
 
-export interface RunningSource {
+interface RunningSource {
   readonly source: Source;
   /** The line of `source.text` that is running, from 0. */
   readonly marked: number;

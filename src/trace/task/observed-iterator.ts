@@ -11,7 +11,7 @@ import { type Extras, LimitReached, type Particulars, type Recorder } from './re
 import { cachedName, inputName, pairName } from './stored-names.ts';
 
 /** A cached RDD has two iterators: the computed elements go into the block, and others come out of it. */
-export type Route = 'onward' | 'intoCache' | 'fromCache';
+type Route = 'onward' | 'intoCache' | 'fromCache';
 
 /** Stands between an RDD's iterator and whoever pulls from it, and records what goes by. */
 export class ObservedIterator<T> extends ElementwiseIterator<T, T> {

@@ -27,7 +27,7 @@ import type { LegacyCalendar } from './legacy-calendar.ts';
  * What a decimal becomes. By default it is a number, and one that has too many digits for that is refused. With
  * `"round"` it is the nearest number, and with `"string"` it is text with all its digits.
  */
-export type DecimalMode = 'exact' | 'round' | 'string';
+type DecimalMode = 'exact' | 'round' | 'string';
 
 export interface ValueOptions {
   readonly bigInt: boolean;
@@ -108,7 +108,7 @@ export function convertValues(plain: PlainValues, leaf: Leaf): LeafValues {
   }
 }
 
-export function describeLeaf({ name, path }: Leaf): string {
+function describeLeaf({ name, path }: Leaf): string {
   return `The column ${preview(name)} of ${displayPath(path)}`;
 }
 

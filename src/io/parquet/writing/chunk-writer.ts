@@ -14,7 +14,7 @@ import { boundsOf } from './statistics.ts';
 const PAGE_BYTES = 2 ** 20;
 const NO_VALUES: PlainValues = { bytes: new Uint8Array(0), count: 0, width: 4 };
 
-export type LibraryWriter = InstanceType<ReturnType<typeof hyparquet>['ByteWriter']>;
+type LibraryWriter = InstanceType<ReturnType<typeof hyparquet>['ByteWriter']>;
 
 /** The contents of the page that is being made. */
 const page = new ByteBuffer();

@@ -14,7 +14,7 @@ import { type GroupState, grown, Values } from './values.ts';
 const DEEPEST = 64;
 
 /** What is known of a column before its first value. */
-export interface ColumnPlan {
+interface ColumnPlan {
   readonly state: GroupState;
   readonly path: readonly string[];
   /** The type that the column must have, as far as there is one. */
