@@ -118,7 +118,7 @@ function afterShuffleOfCsv(make, read) {
 }
 
 test('the copies of a CSV row share its dates', () => {
-  const haveOneDate = ([before, after]) => before.at === after.at;
+  const haveOneDate = copies => new Set(Array.from(copies, row => row.at)).size === 1;
   for (const make of [row => [{ ...row }, { ...row }], row => [row, { ...row, isPaid: true }]])
     assert.deepEqual(afterShuffleOfCsv(make, haveOneDate), [true]);
 });
