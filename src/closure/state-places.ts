@@ -7,7 +7,7 @@ import { spreadKey } from '../core/support/keys.ts';
 import { classOf } from '../serializer/object-description.ts';
 import { isNamespace } from './exports.ts';
 import { readFunction } from './function-text.ts';
-import { privateFieldsOf, scopesOf, scriptOf } from './inspector.ts';
+import { boundPartsOf, privateFieldsOf, scopesOf, scriptOf } from './inspector.ts';
 import { libraryExportOf } from './library-settings.ts';
 import { withValues } from './outer-variables.ts';
 import { isEngineFile } from './program-files.ts';
@@ -15,7 +15,7 @@ import { readVariable, variableOf } from './scope-values.ts';
 
 /** How to get from a value to one of its parts. */
 export type Step = [
-  kind: 'variable' | 'field' | 'getter' | 'method' | 'private' | 'entry' | 'class' | 'parent',
+  kind: 'variable' | 'field' | 'getter' | 'method' | 'private' | 'weak' | 'bound' | 'entry' | 'class' | 'parent',
   key: string,
 ];
 
@@ -36,6 +36,7 @@ const NAME_OF_IMPORT = /^_.|_\d+$/;
 const COMPILERS_HELPER = /^__(?!vi)[a-zA-Z]+\d*$/;
 
 const usersFunctions = new WeakMap<object, boolean>();
+const fingerprints = new WeakMap<object, string>();
 const callbacks = new WeakMap<object, [Step[], object][]>();
 /** The texts of packages' functions that hold nothing of interest. A schema has hundreds of those. */
 const barrenTexts = new Set<string>();
@@ -78,6 +79,10 @@ export function follow(holder: unknown, [kind, key]: Step): unknown {
       return follow(Reflect.get(holder, 'prototype'), ['field', key]);
     case 'private':
       return privateFieldsOf(holder).get(key);
+    case 'weak':
+      return weakMapOf(holder, key)?.get(holder);
+    case 'bound':
+      return boundPartsOf(holder)?.[Number(key)];
     case 'entry':
       return isMap(holder) ? holder.get(key) : undefined;
     case 'class':
@@ -85,6 +90,13 @@ export function follow(holder: unknown, [kind, key]: Step): unknown {
     case 'parent':
       return Object.getPrototypeOf(holder);
   }
+}
+
+/** Before #private fields, a class kept the private state of its instances in a WeakMap of this name. */
+export function weakMapOf(instance: object, name: string): WeakMap<object, unknown> | undefined {
+  const type = classOf(instance);
+  const map = type && variableOf(type, name);
+  return map instanceof WeakMap ? map : undefined;
 }
 
 /** Whether a function is written in the user's files or at the prompt, and not in a package, in Node or by `eval`. */
@@ -122,10 +134,13 @@ export function callbacksIn(root: object): [Step[], object][] {
   return found;
 }
 
-/** A hash of what can be seen of an object that cannot be copied. */
+/** A hash of what can be seen of an object that cannot be copied, as it was when first asked for. */
 export function fingerprintOf(value: object): string {
+  if (fingerprints.has(value)) return fingerprints.get(value) as string;
   const shown = (value as Partial<Intl.Collator>).resolvedOptions?.() ?? value;
-  return String(spreadKey(inspect(shown, { depth: 5, customInspect: false, showHidden: false })));
+  const fingerprint = String(spreadKey(inspect(shown, { depth: 6, customInspect: false, showHidden: true })));
+  fingerprints.set(value, fingerprint);
+  return fingerprint;
 }
 
 /** The variables that a package's function has from the call that made it. */

@@ -18,7 +18,7 @@ import { loadExport, type ModuleExport, staleExports, wasLoaded } from './module
 import { asPattern } from './reassigned-exports.ts';
 import { variableOf } from './scope-values.ts';
 import { shipment } from './shipped-modules.ts';
-import { fingerprintOf, follow, isObject, type Step, type Variable, variablesOf } from './state-places.ts';
+import { fingerprintOf, follow, isObject, type Step, type Variable, variablesOf, weakMapOf } from './state-places.ts';
 import { type Snapshot, type StateNode, typeNameOf } from './state-snapshot.ts';
 import { rebuild } from './unpack.ts';
 
@@ -139,7 +139,7 @@ class Restorer {
     if (!isObject(value)) return typeof value === 'symbol' && node.type === 'symbol';
     if (node.isDriversOnly) return false;
     if (node.shape === 'opaque') {
-      const isAlike = !hasSameCompiler || node.type === '' || isProxy(value) || typeNameOf(value) === node.type;
+      const isAlike = !hasSameCompiler || !node.where || isProxy(value) || typeNameOf(value) === node.type;
       return (
         isAlike && (this.moment === 'after setup' || node.hash === undefined || node.hash === fingerprintOf(value))
       );
@@ -239,7 +239,7 @@ class Restorer {
   private write({ own, node }: Match, [kind, key]: Step, ref: Ref, name: string): void {
     const variable = kind === 'variable' ? this.variablesOf(own, node).get(key) : undefined;
     // The executor's compiler has done without this variable, as it may for an enum.
-    if (kind === 'variable' && !variable) return;
+    if ((kind === 'variable' && !variable) || (kind === 'weak' && !weakMapOf(own, key))) return;
     const read = (): unknown => (variable ? presentValue(own, variable) : follow(own, [kind, key]));
     const present = read();
     if (Array.isArray(ref) && isObject(present) && idsOfOwn.get(present) === ref[0]) return;
@@ -248,6 +248,7 @@ class Restorer {
     if (isWritten() && (kind !== 'field' || Object.hasOwn(own, key))) return;
     if (variable) writeVariable(own, variable, value, isWritten);
     else if (kind === 'private') setPrivateField(own, key, value);
+    else if (kind === 'weak') weakMapOf(own, key)?.set(own, value);
     else if (kind === 'class') Reflect.setPrototypeOf(own, Reflect.get(value as object, 'prototype'));
     else if (kind === 'getter') Reflect.defineProperty(own, key, { get: value as () => unknown, configurable: true });
     else if (kind !== 'parent') writeField(kind === 'method' ? Reflect.get(own, 'prototype') : own, key, value);

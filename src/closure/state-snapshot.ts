@@ -14,13 +14,21 @@ import { isBeyondText } from './class-members.ts';
 import { isNamespace, membersOf } from './exports.ts';
 import { readFunction } from './function-text.ts';
 import { textOf } from './import-graph.ts';
-import { privateFieldsOf, scriptOf } from './inspector.ts';
+import { boundPartsOf, privateFieldsOf, scriptOf } from './inspector.ts';
 import { digestOfSettings, libraryExportOf } from './library-settings.ts';
 import { noteLoadedModules } from './loaded-modules.ts';
 import { loadExport, type ModuleExport } from './modules.ts';
-import { isProgramOrTest } from './program-files.ts';
-import { asPattern } from './reassigned-exports.ts';
-import { callbacksIn, fingerprintOf, isObject, isUsersFunction, type Step, variablesOf } from './state-places.ts';
+import { filesOfProgram, isProgramOrTest } from './program-files.ts';
+import { asPattern, isReassignedProperty } from './reassigned-exports.ts';
+import {
+  callbacksIn,
+  fingerprintOf,
+  isObject,
+  isUsersFunction,
+  type Step,
+  variablesOf,
+  weakMapOf,
+} from './state-places.ts';
 
 /** One object or function. A reference to it holds its id, which stays the same from one snapshot to the next. */
 export interface StateNode {
@@ -55,6 +63,7 @@ export interface Snapshot {
 const MANY_ITEMS = 64;
 /** A plain object with this many functions of a package was made by that package. */
 const MANY_FUNCTIONS = 4;
+const KEEPS_IN_WEAK_MAP = /(?<![\w$.])([\w$]+)\.set\(\s*this\s*,/g;
 const CONTAINERS = new Set<KindName>(['object', 'array', 'map', 'set']);
 /** An object with one of these methods holds something that belongs to one process. */
 const RELEASES = ['close', 'destroy', 'dispose', 'end', 'free'];
@@ -79,6 +88,7 @@ class SnapshotWriter {
   private readonly reached = new Map<number, object | symbol>();
   /** The values of variables that the program can assign to. */
   private readonly replaceable = new Set<unknown>();
+  private readonly fieldNames = new Map<object, string>();
 
   constructor(private readonly useLibrary: (where: ModuleExport) => void) {}
 
@@ -155,6 +165,10 @@ class SnapshotWriter {
     const parts = this.fields(value, keys, 'field');
     if (text.includes('#')) parts.push(...this.privateFields(value, text));
     if (classes.length > 0) parts.push(this.part('class', '', classes[0]));
+    for (const [, name] of String(classes[0]).matchAll(KEEPS_IN_WEAK_MAP)) {
+      const map = weakMapOf(value, name);
+      if (map?.has(value)) parts.push(this.part('weak', name, map.get(value)));
+    }
     const items = (kind === 'array' ? Array.from(value as unknown[]) : KINDS[kind].contents?.(value))?.map(item =>
       this.refTo(item),
     );
@@ -163,7 +177,14 @@ class SnapshotWriter {
 
   private opaque(value: object): StateNode {
     const parts = callbacksIn(value).map(([path, f]): [Step[], Ref] => [path, this.refTo(f)]);
-    const hash = this.replaceable.has(value) || 'resolvedOptions' in value ? fingerprintOf(value) : undefined;
+    const bound = isNative(value) ? (boundPartsOf(value) ?? []) : [];
+    parts.push(...bound.flatMap((part, at) => (isObject(part) ? [this.part('bound', String(at), part)] : [])));
+    const field = this.fieldNames.get(value);
+    const isInField = field !== undefined && isReassignedProperty(field, '', [...filesOfProgram()].map(textOf));
+    const hash =
+      isInField || this.replaceable.has(value) || isNative(value) || 'resolvedOptions' in value
+        ? fingerprintOf(value)
+        : undefined;
     return { shape: 'opaque', type: typeNameOf(value), parts, hash };
   }
 
@@ -172,6 +193,7 @@ class SnapshotWriter {
     return keys.flatMap(key => {
       const { value, get, set } = Object.getOwnPropertyDescriptor(holder, key) as PropertyDescriptor;
       if (get) return step === 'field' ? [this.part('getter', key, get)] : [];
+      if (isObject(value)) this.fieldNames.set(value, key);
       return set ? [] : [this.part(step, key, value)];
     });
   }

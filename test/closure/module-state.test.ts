@@ -42,23 +42,25 @@ test('a helper computes with the state that its module has on the driver', () =>
       import { fee as charge, settings } from './config.mjs'; import common from './common.cjs';
       export { settings, setFee } from './config.mjs'; export { common };
       const runId = randomUUID(), frozen = Object.freeze({ at: Math.random() }), memo = new Map();
-      let rate = 1, lazy, big = new Big(1), format = n => 'a' + n, limit = 1;
+      let rate = 1, bound = 1, lazy, big = new Big(1), format = n => 'a' + n, limit = 1;
       const presets = { a: { n: 1 }, b: { n: 2 } }; let preset = presets.a;
       export const registry = new Map(), table = [], bytes = new Uint8Array(2);
       class Account { #balance = 1; static #all = 0; add(n) { this.#balance += n; Account.#all += n } get() { return [this.#balance, Account.#all, rate] } }
+      const hidden = new WeakMap();
+      export const old = new (class { constructor() { this.set(1) } set(n) { hidden.set(this, n) } get() { return hidden.get(this) } })();
       export const account = new Account();
       export class Tax { static rate = 1; of() { return Tax.rate } }
       export const Row = new Schema(n => n * limit);
       export const scale = (() => { let by = 1; return { set: n => { by = n }, of: n => n * by } })();
       export function change(n) {
-        rate = lazy = limit = n; big = new Big(n); memo.clear(); preset = presets[n === 7 ? 'b' : 'a'];
+        rate = bound = lazy = limit = n; big = new Big(n); memo.clear(); preset = presets[n === 7 ? 'b' : 'a'];
         format = n === 7 ? x => 'b' + x : x => 'c' + x;
       }
       export const read = {
         variable: () => rate, imported: () => [charge, settings], constants: () => [runId, frozen], lazy: () => (lazy ??= 1),
         registry: () => [...registry].map(([key, f]) => [key, f(2)]), table: () => [table.length, table.at(-1), ...bytes],
         instance: () => big.n, format: () => format(1), preset: () => [preset, presets, preset === presets.b],
-        common: () => common.get(),
+        common: () => common.get(), bound: (n => n * bound).bind(null, 2),
       };
       export const all = () => Object.values(read).map(f => f());
       export const cached = key => memo.get(key) ?? memo.set(key, rate).get(key);`,
@@ -66,9 +68,9 @@ test('a helper computes with the state that its module has on the driver', () =>
   const rounds = run(
     files,
     `const taxes = sc.parallelize([new m.Tax()], 1);
-    const probe = () => [m.all(), m.account.get(), m.Row.parse(2)];
+    const probe = () => [m.all(), m.account.get(), m.old.get(), m.Row.parse(2)];
     for (const n of [7, 9]) {
-      m.change(n); (await import('./late.mjs')).setLate(n); m.setFee(n); m.common.set(n); m.account.add(n); m.Tax.rate = m.settings.rate = m.bytes[0] = n;
+      m.change(n); (await import('./late.mjs')).setLate(n); m.setFee(n); m.common.set(n); m.account.add(n); m.old.set(n); m.Tax.rate = m.settings.rate = m.bytes[0] = n;
       delete m.settings.old; m.settings.since.setTime(n); m.registry.set(n, x => x * n);
       for (let i = 0; i < 50; i++) m.table.push({ n });
       show([inTask(probe), inTask(() => m.cached(1)), taxes.map(tax => tax.of()).first(), inTask(async () => (await import('./late.mjs')).late())], [probe(), n, n, n]);
@@ -82,13 +84,13 @@ test('an executor keeps its own pools, counters and descriptors, and what a setu
   const files = {
     'm.mjs': `import { openSync, readSync } from 'node:fs'; import { Pool } from 'lib';
       let pool, client, owner, calls = 0, rate = 1, derived;
-      const pools = new Map(), eager = new Pool(), fd = openSync('main.mjs');
+      const pools = new Map(), eager = new Pool(), fd = openSync('main.mjs'), out = process.stdout;
       export const connect = () => { client = new Pool(); owner = process.pid; derived = 2 * rate };
       export const setRate = n => { rate = n };
       export const ids = () => [(pool ??= new Pool()).id, pools.get('a')?.id ?? pools.set('a', new Pool()).get('a').id, eager.id];
       export const count = () => ++calls, peek = () => calls;
       export const setUp = () => [client.id.startsWith(process.pid), owner === process.pid, derived];
-      export const read = () => readSync(fd, Buffer.alloc(3), 0, 3, 0);`,
+      export const read = () => out && readSync(fd, Buffer.alloc(3), 0, 3, 0);`,
   };
   const [[driver, first, second, counts, setUp, read]] = run(
     files,
