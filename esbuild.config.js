@@ -65,7 +65,9 @@ const engine = await build({
 
 // esbuild leaves comments and regular expressions as they are, but ASCII is read much faster.
 const escapeUnit = unit => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
-const ascii = readFileSync('dist/tsshell.cjs', 'utf8').replace(/[\u0080-\uffff]/g, escapeUnit);
+// Every process reads the whole bundle, so the doc comments of members go. Their lines stay, for the source map.
+const withoutDocs = text => text.replace(/^ +\/\*\*[\s\S]*?\*\//gm, comment => comment.replace(/.+/g, ''));
+const ascii = withoutDocs(readFileSync('dist/tsshell.cjs', 'utf8')).replace(/[\u0080-\uffff]/g, escapeUnit);
 // `boot.ts` runs the bundle as a script and needs a function from it. Wrapping the text there would copy megabytes at
 // every start. Under `require`, where `this` is not the global object, the function is called at once.
 const parameters = 'module, require, __filename';

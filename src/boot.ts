@@ -1,5 +1,5 @@
 // Loads the bundle, in a fraction of the time that `require` would take. Every process of ours starts here.
-import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { closeSync, fstatSync, mkdirSync, openSync, readFileSync, readSync, renameSync, writeFileSync } from 'node:fs';
 import Module, { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { Script } from 'node:vm';
@@ -28,17 +28,22 @@ const required = new Map<string, unknown>();
 let unsaved: { script: Script; timer: NodeJS.Timeout } | undefined;
 
 function load(): typeof import('./bundle.ts') {
-  const cachedData = unlessItFails(readCode);
+  const bytes = readFileSync(file);
+  const source = bytes.toString('latin1');
+  const cachedData = unlessItFails(() => readCode(bytes));
   // Run as a script, the file evaluates to the function that is its module. The build has wrapped it in that.
-  const script = new Script(readFileSync(file, 'latin1'), { filename: file, cachedData });
+  const script = new Script(source, { filename: file, cachedData });
   const module = new Module(file);
   script.runInThisContext()(module, requireOnUse, file);
   if (!cachedData || script.cachedDataRejected) saveLater(script);
   return module.exports;
 }
 
-function readCode(): Buffer | undefined {
-  const cache = readFileSync(cacheFile);
+/** It overwrites `spare` if the cache fits, because touching fresh memory takes longer than reading the file. */
+function readCode(spare: Buffer): Buffer | undefined {
+  const fd = openSync(cacheFile, 'r');
+  const cache = fstatSync(fd).size <= spare.length ? spare.subarray(0, readSync(fd, spare)) : readFileSync(fd);
+  closeSync(fd);
   return cacheTrailer.equals(cache.subarray(-cacheTrailer.length))
     ? cache.subarray(0, -cacheTrailer.length)
     : undefined;
