@@ -14,6 +14,8 @@ const MIN_BLOCK_SIZE = 64 * 1024;
 const MAX_BLOCKS = 1024;
 /** Hashing this much of an input takes a few milliseconds. */
 const BUDGET = 8 * 2 ** 20;
+/** A file that is still being written gets more, but `first()` on a huge log must not wait for all of it to be read. */
+const LARGEST_LIVE_FILE = 256 * 2 ** 20;
 /** Hashing a file of this size costs little more than opening it. */
 const TINY = 32 * 1024;
 
@@ -31,7 +33,7 @@ export function withHashes(files: readonly FileStatus[], finished: Set<string>, 
     if (isUrl(path)) return file.version || file.modificationTime ? file : hashed();
     if (!path.startsWith('file:') || finished.has(path)) return file;
     const isCheap = length <= Math.max(TINY, budget);
-    const mayGrow = !isPart(path) && !/\.parquet$/i.test(path);
+    const mayGrow = length <= LARGEST_LIVE_FILE && !isPart(path) && !/\.parquet$/i.test(path);
     if (!isCheap && !(mayGrow && fs.isBeingWritten?.(path)))
       return { ...file, fingerprint: fingerprintOf(fs, path, length) };
     if (isCheap) budget -= length;

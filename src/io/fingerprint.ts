@@ -6,8 +6,9 @@ const SAMPLES = 8;
 const SAMPLE_SIZE = 4096;
 
 /**
- * A hash of evenly spaced samples of a large file, which include both ends. It tells whether another machine's copy is
- * of the same file. It is undefined if the file cannot be read, which its task will report.
+ * A hash of evenly spaced samples of a large file, which include both ends. It tells a log that has grown from a file
+ * that was rewritten, and whether another machine's copy is of the same file. It is undefined if the file cannot be read,
+ * which its task will report.
  */
 export function fingerprintOf(fs: FileSystem, path: string, length: number): number | undefined {
   const bytes = new Uint8Array(SAMPLES * SAMPLE_SIZE);

@@ -3,8 +3,8 @@
 // to know that they have:
 //
 //   - If the listing has the hashes of the file's blocks, each block is checked as it is read (block-hashes.ts).
-//   - Otherwise the file's status must be unchanged. It may grow only if it cannot be edited: a file on HDFS, or
-//     the copy of a pipe. Those have an identity and no version.
+//   - Otherwise the file's status must be unchanged, unless it has grown. A local file that has grown must have the same
+//     samples (fingerprint.ts). A file on HDFS or the copy of a pipe cannot be edited, and has an identity but no version.
 //
 // What was added to a file is not read.
 import { now } from '../base/clock.ts';
@@ -90,9 +90,9 @@ export class ListedFile {
   /** This machine's copy of a file has an inode and times of its own. If it looks the same, those must now stay. */
   private adoptCopy(copy: FileStatus): void {
     const { length, fingerprint } = this.listed;
-    const isAlike = fingerprint === undefined || fingerprint === fingerprintOf(this.fs, this.path, length);
-    if (copy.length !== length || !isAlike) throw this.changed("this machine's copy differs from the driver's");
-    this.listed = copy;
+    const isAlike = fingerprint === undefined ? copy.length === length : copy.length >= length && this.hasSameSamples();
+    if (!isAlike) throw this.changed("this machine's copy differs from the driver's");
+    this.listed = { ...copy, length, fingerprint };
   }
 
   private verify(current = this.fs.status(this.path)): void {
@@ -108,7 +108,13 @@ export class ListedFile {
     const isAppendOnly = listed.identity !== undefined && !isReplaced && !listed.version;
     // An append to the copy of a pipe sets its time just before its length.
     if (isAppendOnly && (hasGrown || this.isLocal)) return;
-    throw this.changed(hasGrown ? 'it has grown, and may have been edited' : 'it was touched, rewritten or replaced');
+    if (hasGrown && this.isLocal && this.hasSameSamples()) return;
+    throw this.changed(hasGrown ? 'it was rewritten or replaced' : 'it was touched, rewritten or replaced');
+  }
+
+  private hasSameSamples(): boolean {
+    const { length, fingerprint } = this.listed;
+    return fingerprint !== undefined && fingerprint === fingerprintOf(this.fs, this.path, length);
   }
 
   private shrunk(): UserError {

@@ -143,7 +143,7 @@ function largeFile(prepare) {
   return { path, lines, isHashed: 'blockHashes' in inputSplit.listed };
 }
 
-test('a large file that nobody was writing may neither grow nor be edited with its time restored', () => {
+test('a large file that nobody was writing may not be edited with its time restored', () => {
   const { path, lines, isHashed } = largeFile(path => utimesSync(path, 1, 1));
   assert.equal(isHashed, false);
   const before = statSync(path).ctimeMs;
@@ -151,8 +151,15 @@ test('a large file that nobody was writing may neither grow nor be edited with i
   do utimesSync(path, 1, 1);
   while (statSync(path).ctimeMs === before);
   assert.throws(() => lines.count(), /touched, rewritten or replaced/);
+});
+
+test('a large log that was quiet may grow again, but not be rewritten', () => {
+  const { path, lines, isHashed } = largeFile(path => utimesSync(path, 1, 1));
+  assert.equal(isHashed, false);
   appendFileSync(path, 'more\n');
-  assert.throws(() => lines.count(), { message: /it has grown, and may have been edited/, hint: /Make the RDD again/ });
+  assert.equal(withWarnings(() => lines.count()).value, 1_100_000);
+  writeFileSync(path, `new\n${OLD.repeat(23)}`);
+  assert.throws(() => lines.count(), { message: /rewritten or replaced/, hint: /Make the RDD again/ });
 });
 
 test('a large log that is being written may grow, but not be edited', t => {
