@@ -13,13 +13,16 @@ const LIMITS_FILE = '/proc/self/limits';
 const INITIAL_OLD_SPACE_MIB = 64;
 /** An executor with little memory cannot spare that much for garbage. */
 const MAX_INITIAL_SHARE = 1 / 16;
+/** A lower limit would gain nothing, and can start a collection while Node itself is starting, which crashes Node 24. */
+const LEAST_INITIAL_MIB = 16;
 
 /** Flags for a Node process that runs tasks. */
 export function executorFlags(conf: Configuration): string[] {
   const heapMib = Math.ceil(executorMemory(conf) / 2 ** 20);
+  const initialMib = Math.min(INITIAL_OLD_SPACE_MIB, Math.ceil(MAX_INITIAL_SHARE * heapMib));
   return [
     `--max-old-space-size=${heapMib}`,
-    `--initial-old-space-size=${Math.min(INITIAL_OLD_SPACE_MIB, Math.ceil(MAX_INITIAL_SHARE * heapMib))}`,
+    ...(initialMib >= LEAST_INITIAL_MIB ? [`--initial-old-space-size=${initialMib}`] : []),
     `--min-semi-space-size=${SEMI_SPACE_MIB}`,
     `--max-semi-space-size=${SEMI_SPACE_MIB}`,
     // Each step of a lineage nests a few calls. Past the system's limit there would be a crash, not a RangeError.

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import { test } from 'node:test';
+import { executorFlags } from '../../src/backends/executor-flags.ts';
 import { PLAIN_ENV } from '../support/command.ts';
 import { temporaryFolder, testContext, withWarnings } from '../support/context.ts';
 import { TSSHELL } from '../support/terminal.ts';
@@ -38,8 +39,13 @@ test('a broadcast or a captured value that is too large is named, and the execut
   );
 });
 
-test('an executor with little memory leaves only a sixteenth of it to garbage', () => {
-  assert.ok(inTask(() => process.execArgv).includes('--initial-old-space-size=2'));
+test('an executor leaves at most a sixteenth of its memory to garbage, and a small one gets no such limit', () => {
+  const initialSize = memory => {
+    const { conf } = testContext({ 'spark.tsshell.backend': 'inline', 'spark.executor.memory': memory });
+    return /--initial-old-space-size=(\d+)/.exec(executorFlags(conf).join(' '))?.[1];
+  };
+  // Node 24 crashes at once with a limit of 3 MiB, a sixteenth of 48m.
+  assert.deepEqual(['48m', '256m', '4g'].map(initialSize), [undefined, '16', '64']);
 });
 
 test('Buffers far past --executor-memory are warned of, once', () => {
