@@ -7,10 +7,11 @@ import type { MapPartitionsRDD } from '../core/rdd/map-partitions-rdd.ts';
 import type { RDD } from '../core/rdd/rdd.ts';
 import type { ShuffleDependency } from '../core/rdd/shuffle-dependency.ts';
 import { openAggregator, type ShippedAggregator } from '../core/shuffle/aggregator.ts';
+import { preview } from '../core/support/text.ts';
 import { checkWords } from '../i18n/messages/check.ts';
 import { testLaws } from './laws.ts';
-import { AS_WRITTEN, type Layout, variedLineage, variedParents } from './layouts.ts';
-import { findReuse, type Sample } from './probes.ts';
+import { AS_WRITTEN, copyLineage, type Layout, variedLineage, variedParents } from './layouts.ts';
+import { EXAMPLE_LENGTH, findReuse, type Sample } from './probes.ts';
 import type { Finding } from './report.ts';
 import { type Answer, differ, type Outcome, type Reruns, type Step } from './reruns.ts';
 
@@ -22,6 +23,9 @@ const GROUPS_TRIED = 100;
 const KEEPS_ELEMENTS = ['check', 'collect', 'take', 'takeOrdered'];
 /** The engine's own arithmetic, which can only round. */
 const ARITHMETIC = ['sum', 'stats'];
+/** These choose elements by rank. The function that merges their results is the engine's, so its laws tell nothing. */
+const RANKINGS = ['top', 'topBy', 'topByKey', 'takeOrdered', 'min', 'minBy', 'max', 'maxBy'];
+const SORTS = ['sortBy', 'sortByKey', 'repartitionAndSortWithinPartitions'];
 
 export class Diagnosis {
   constructor(
@@ -60,7 +64,7 @@ export class Diagnosis {
     const suspect = suspects.findLast(({ op }) => op !== 'count' || !hasSum);
     const reuse = this.reuseIn([(suspect ?? steps[steps.length - 1]).rdd]);
     if (reuse) return [reuse];
-    return suspect ? [dependence(suspect.callSite, layouts, answers)] : [];
+    return suspect ? [this.blame(suspect.callSite, suspect.rdd, layouts, answers)] : [];
   }
 
   /** From an RDD whose elements differ, up to the one whose parents' do not. */
@@ -74,13 +78,37 @@ export class Diagnosis {
       const parent = variedParents(rdd).find(each => this.differsAt(each, compared));
       if (parent) rdd = parent;
       else if (broken === 'rounding' && !this.keysDifferAt(rdd, compared)) return [];
-      else
-        return [this.reuseIn(variedParents(rdd)) ?? dependence(rdd.callSite, compared, this.elementsAt(rdd, compared))];
+      else {
+        const reuse = this.reuseIn(variedParents(rdd));
+        return [reuse ?? this.blame(rdd.callSite, orderedInputOf(rdd), compared, this.examplesAt(rdd, compared))];
+      }
     }
   }
 
-  private elementsAt(rdd: AnyRDD, [a, b]: Two<Layout>): Two<Outcome> {
-    return [this.reruns.elementsAt(rdd, a), this.reruns.elementsAt(rdd, b)];
+  /** `input` is the RDD whose order the step can see, if there is one. */
+  private blame(callSite: CallSite, input: AnyRDD | undefined, layouts: Two<Layout>, outcomes: Two<Outcome>): Finding {
+    const found = dependence(callSite, layouts, outcomes);
+    if (found.kind === 'chance') return found;
+    if (RANKINGS.includes(callSite.method)) return { ...found, message: checkWords.tiesInRanking(found.step) };
+    const sorted = found.kind === 'order' && input && sortBefore(input);
+    if (!sorted) return found;
+    const tied = this.reruns.watched(AS_WRITTEN, {}, () => repeatedKeys(copyLineage(sorted, AS_WRITTEN)).take(1));
+    if (tied.length === 0) return found;
+    const key = preview(tied[0], EXAMPLE_LENGTH);
+    return { ...found, message: checkWords.tiesInSort(found.step, formatCallSite(sorted.callSite), key) };
+  }
+
+  /** Two pairs with different keys show nothing, so this narrows the outcomes to one key whose values differ. */
+  private examplesAt(rdd: AnyRDD, layouts: Two<Layout>): Two<Outcome> {
+    const all = this.elementsAt(rdd, layouts);
+    const [, , key] = onlyIn(all[0].sample, all[1].sample) ?? onlyIn(all[1].sample, all[0].sample) ?? [];
+    if (key === undefined) return all;
+    const ofKey = this.elementsAt(rdd, layouts, key);
+    return differ(...ofKey) && ofKey.every(({ sample }) => sample?.length) ? ofKey : all;
+  }
+
+  private elementsAt(rdd: AnyRDD, [a, b]: Two<Layout>, onlyKey?: number): Two<Outcome> {
+    return [this.reruns.elementsAt(rdd, a, onlyKey), this.reruns.elementsAt(rdd, b, onlyKey)];
   }
 
   private differsAt(rdd: AnyRDD, layouts: Two<Layout>): boolean {
@@ -107,6 +135,7 @@ export class Diagnosis {
   }
 
   private brokenLaws(callSite: CallSite, merging: Merging, groups: () => unknown[][]): Finding[] | 'rounding' {
+    if (RANKINGS.includes(callSite.method)) return [];
     const breaches = testLaws(merging, this.reruns.watched(AS_WRITTEN, {}, groups));
     if (breaches === 'rounding') return breaches;
     return breaches.map(({ law, terms: [a, b] }) => {
@@ -135,6 +164,25 @@ function aggregatorOf(rdd: AnyRDD): ShippedAggregator<unknown, unknown> | undefi
   return (rdd as MapPartitionsRDD<unknown, unknown>).operation.args[0] as ShippedAggregator<unknown, unknown>;
 }
 
+/** A step that takes one element at a time cannot depend on their order, and a shuffle does not keep it. */
+function orderedInputOf(rdd: AnyRDD): AnyRDD | undefined {
+  const [link, other] = rdd.dependencies;
+  return link && !other && isNarrow(link) && !rdd.partitionOperation()?.elementwise ? link.rdd : undefined;
+}
+
+/** The sorted pairs from which this RDD has its order, if it has it from a sort. */
+function sortBefore(last: AnyRDD): AnyRDD | undefined {
+  for (let rdd = last; rdd.dependencies.length === 1; rdd = rdd.dependencies[0].rdd) {
+    if (!isNarrow(rdd.dependencies[0])) return SORTS.includes(rdd.callSite.method) ? rdd : undefined;
+  }
+  return undefined;
+}
+
+function repeatedKeys(pairs: AnyRDD): AnyRDD {
+  const counts = (pairs as RDD<[unknown, unknown]>).mapValues(() => 1).reduceByKey((a, b) => a + b);
+  return counts.filter(([, count]) => count > 1).keys();
+}
+
 /** A few values of each of some keys. Those with several unequal values tell most, and come first. */
 function someGroups(pairs: RDD<[unknown, unknown]>): unknown[][] {
   const few = pairs.aggregateByKey(
@@ -153,22 +201,23 @@ function dependence(callSite: CallSite, layouts: Two<Layout>, [a, b]: Two<Outcom
     order: checkWords.bothWays,
     partitioning: checkWords.atCounts(right.count ?? 0),
   }[kind];
-  return finding(
-    kind,
-    callSite,
-    checkWords.gave(runs[0], a.text ?? onlyIn(a.sample, b.sample), runs[1], b.text ?? onlyIn(b.sample, a.sample)),
-  );
+  return finding(kind, callSite, checkWords.gave(runs[0], describe(a, b), runs[1], describe(b, a)));
+}
+
+function describe({ text, sample }: Outcome, other: Outcome): string {
+  if (text !== undefined) return text;
+  const [, element] = onlyIn(sample, other.sample) ?? [];
+  return element === undefined ? checkWords.noSuchElement : checkWords.theElement(element);
 }
 
 /** The shortest element that one run has more often than the other. */
-function onlyIn(sample: Sample = [], other: Sample = []): string {
+function onlyIn(sample: Sample = [], other: Sample = []): Sample[number] | undefined {
   const times = (among: Sample, digest: number): number => among.filter(([each]) => each === digest).length;
   // Past the other's last, a sample cannot tell.
   const limit = other.length >= sample.length ? Math.max(...other.map(([digest]) => digest)) : Infinity;
   const extra = sample.filter(([digest]) => times(sample, digest) > times(other, digest));
   const sure = extra.filter(([digest]) => digest <= limit);
-  const [shortest] = (sure.length > 0 ? sure : extra).map(([, element]) => element).sort((a, b) => a.length - b.length);
-  return shortest === undefined ? checkWords.noSuchElement : checkWords.theElement(shortest);
+  return (sure.length > 0 ? sure : extra).sort(([, a], [, b]) => a.length - b.length)[0];
 }
 
 function finding(kind: Finding['kind'], callSite: CallSite, example: string): Finding {

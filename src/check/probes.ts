@@ -17,7 +17,7 @@ const REUSE_TRIES = 1000;
 export const EXAMPLE_LENGTH = 60;
 
 /** The elements with the lowest digests. Two runs pick the same ones, unless their elements differ. */
-export type Sample = [digest: number, element: string][];
+export type Sample = [digest: number, element: string, keyDigest?: number][];
 
 export interface Summary {
   readonly digest: Digest;
@@ -28,20 +28,27 @@ export function lowest(sample: Sample): Sample {
   return sample.sort(([a], [b]) => a - b).slice(0, SAMPLE_SIZE);
 }
 
+function keyDigestOf(element: unknown): number | undefined {
+  return Array.isArray(element) && element.length === 2 ? digestOf(element[0]).rounded : undefined;
+}
+
+/** Given the digest of a key, it looks only at the pairs with that key. */
 export const summarize = operator(
   'check',
-  (): PartitionFunction<unknown, Summary> => elements => {
-    let digest = NOTHING;
-    let sample: Sample = [];
-    elements.forEach(element => {
-      const own = digestOf(element);
-      digest = together(digest, own);
-      if (sample.length < SAMPLE_SIZE || own.rounded < sample[SAMPLE_SIZE - 1][0]) {
-        sample = lowest([...sample, [own.rounded, preview(element, EXAMPLE_LENGTH)]]);
-      }
-    });
-    return [{ digest, sample }];
-  },
+  (onlyKey?: number): PartitionFunction<unknown, Summary> =>
+    elements => {
+      let digest = NOTHING;
+      let sample: Sample = [];
+      elements.forEach(element => {
+        if (onlyKey !== undefined && keyDigestOf(element) !== onlyKey) return;
+        const own = digestOf(element);
+        digest = together(digest, own);
+        if (sample.length < SAMPLE_SIZE || own.rounded < sample[SAMPLE_SIZE - 1][0]) {
+          sample = lowest([...sample, [own.rounded, preview(element, EXAMPLE_LENGTH), keyDigestOf(element)]]);
+        }
+      });
+      return [{ digest, sample }];
+    },
 );
 
 /** An element as it was handed on and as it is after the next was made, if that changed it. */

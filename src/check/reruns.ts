@@ -76,8 +76,8 @@ export class Reruns {
     return { ...outcome, steps };
   }
 
-  elementsAt(rdd: AnyRDD, layout: Layout): Outcome {
-    return this.attempt(layout, () => this.outcomeOf(copyLineage(rdd, layout)));
+  elementsAt(rdd: AnyRDD, layout: Layout, onlyKey?: number): Outcome {
+    return this.attempt(layout, () => this.outcomeOf(copyLineage(rdd, layout), onlyKey));
   }
 
   /** Runs jobs that leave no mark on caches, checkpoints and accumulators. */
@@ -117,9 +117,9 @@ export class Reruns {
     }
   }
 
-  private outcomeOf(answer: unknown): Outcome {
+  private outcomeOf(answer: unknown, onlyKey?: number): Outcome {
     if (answer instanceof RDD) {
-      const parts = answer.context.runJob(answer, summarize());
+      const parts = answer.context.runJob(answer, summarize(onlyKey));
       const digest = parts.map(part => part.digest).reduce(together, NOTHING);
       return { digest, sample: lowest(parts.flatMap(part => part.sample)) };
     }

@@ -184,3 +184,42 @@ test('a sum does not excuse another job of the action, and is not blamed for it'
     assert.match(names.check(action).findings[0].step, /^first at/);
   }
 });
+
+const inline = testContext({ 'spark.tsshell.backend': 'inline' });
+const manyKeys = () => inline.range(0, 1500, 1, 3).map(n => [n % 500, n]);
+
+test('the example of a step on pairs shows one key with both of its values', () => {
+  const firsts = manyKeys()
+    .groupByKey()
+    .mapValues(values => values[0]);
+  const [{ example }] = firsts.check().findings;
+  const [[key, value], [otherKey, otherValue]] = example.match(/\[.*?\]/g).map(text => JSON.parse(text));
+  assert.deepEqual([otherKey, value, otherValue], [key, key, key + 1000]);
+});
+
+test('ties are blamed where the elements are sorted or ranked already, and only there', () => {
+  const messageOf = (rdd, action) =>
+    rdd
+      .check(action)
+      .findings.map(({ message }) => message)
+      .join();
+  const sorted = manyKeys().sortBy(([key]) => key % 2, true, 2);
+  assert.match(
+    messageOf(sorted, r => r.take(3)),
+    /^take .* order of ties\. sortBy .* the key 0,/,
+  );
+  const firstOfEach = manyKeys()
+    .repartitionAndSortWithinPartitions(1)
+    .mapPartitions(all => [...all].slice(0, 1));
+  assert.match(messageOf(firstOfEach), /^mapPartitions .* order of ties\. repartitionAndSortWithinPartitions/);
+  assert.match(messageOf(manyKeys().topByKey(1, (a, b) => (a % 2) - (b % 2))), /^topByKey .* is a tie/);
+  assert.match(
+    messageOf(manyKeys().partitionBy(new HashPartitioner(2)), r => r.topBy(1, ([key]) => key)),
+    /^topBy .* is a tie/,
+  );
+  // This sort has ties too, but it is the order within a group that matters.
+  const groups = manyKeys()
+    .groupByKey()
+    .sortBy(([, values]) => values.length);
+  assert.match(messageOf(groups.mapValues(values => values[0])), /^mapValues .* Sort them first/);
+});

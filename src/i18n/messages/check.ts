@@ -27,6 +27,10 @@ const en = () => ({
     partitioning: (step: string) =>
       `${step} depends on how the elements are divided into partitions, which changes with the cores and the size of the input.`,
   },
+  tiesInSort: (step: string, sort: string, key: string) =>
+    `${step} depends on the order of ties. ${sort} has several elements with the key ${key}, and Spark guarantees no order among them. Add a unique field, such as an id, to the sort key.`,
+  tiesInRanking: (step: string) =>
+    `${step} chooses other elements when they arrive in another order. The usual cause is a tie between elements that compare as equal. Also compare a unique field, such as an id.`,
   unequal: (left: string, a: string, right: string, b: string) => `${left} is ${a}, but ${right} is ${b}.`,
   isNot: (call: string, actual: string, expected: string) => `${call} is ${actual}, not ${expected}.`,
   changed: (before: string, after: string) => `${before} had become ${after} once the next element was made.`,
@@ -64,6 +68,10 @@ export const checkWords = messages(en, () => ({
     order: step => `${step} 依赖元素到达的顺序，而 shuffle 之后 Spark 不保证顺序。请先排序。`,
     partitioning: step => `${step} 依赖元素如何分区，而分区会随核数和输入的大小变化。`,
   },
+  tiesInSort: (step, sort, key) =>
+    `${step} 依赖并列元素的顺序。${sort} 有多个元素的键都是 ${key}，而 Spark 不保证它们之间的顺序。请在排序键中加上一个唯一的字段，比如 id。`,
+  tiesInRanking: step =>
+    `元素到达的顺序不同时，${step} 会选出不同的元素。常见的原因是有些元素比较起来相等。请同时比较一个唯一的字段，比如 id。`,
   unequal: (left, a, right, b) => `${left} 是 ${a}，而 ${right} 是 ${b}。`,
   isNot: (call, actual, expected) => `${call} 是 ${actual}，而不是 ${expected}。`,
   changed: (before, after) => `产生下一个元素之后，${before} 变成了 ${after}。`,
