@@ -1,9 +1,11 @@
 // Advice on how a stage's work is divided among its tasks.
+import { sum } from '../base/sum.ts';
 import { formatCallSite } from '../core/rdd/call-site.ts';
 import type { RDDInfo } from '../core/scheduler/events.ts';
 import type { StageRecord, TaskRecord } from '../driver/job-history.ts';
 import { medianOf } from '../explain/skew.ts';
 import { ADVICE } from '../i18n/messages/advice.ts';
+import { JOBS } from '../i18n/messages/jobs.ts';
 import { notesOf } from './job-notes.ts';
 import {
   type Evidence,
@@ -26,6 +28,8 @@ const TASKS_PER_CORE = 3;
 /** If more of the cores than this were in use, more tasks would gain little. */
 const BUSY_SHARE = 0.75;
 const UNSPLITTABLE_NAME = /\.(gz|zst|snappy|lz4|deflate)$/i;
+/** These are usually given a partitioner, and a log does not say which. */
+const PLACES_KEYS = ['partitionBy', 'repartitionAndSortWithinPartitions'];
 
 export function smallFiles(stage: StageRecord, evidence: Evidence): string | undefined {
   const bytes = total(stage, 'bytesRead') / stage.succeeded;
@@ -40,7 +44,7 @@ export function manyPartitions(stage: StageRecord, evidence: Evidence): string |
   if (!isTiny || !isMostlyOverhead(stage, MANY_PARTITIONS, evidence)) return undefined;
   const milliseconds = medianOf(finishedTasks(stage).map(task => task.milliseconds));
   const count = goodCount(evidence);
-  return ADVICE.manyPartitions(stage.id, stage.succeeded, milliseconds, setCount(stage, count));
+  return ADVICE.manyPartitions(stage.id, stage.succeeded, milliseconds, setCount(stage, count, evidence));
 }
 
 export function unsplittable(stage: StageRecord, evidence: Evidence): string | undefined {
@@ -66,8 +70,7 @@ export function fewPartitions(stage: StageRecord, evidence: Evidence): string | 
   if (milliseconds * (1 - numTasks / cores) < WORTHWHILE_MILLISECONDS) return undefined;
   const longest = finishedTasks(stage).reduce((a, b) => (b.milliseconds > a.milliseconds ? b : a));
   if (!leavesCoresIdle(longest, evidence)) return undefined;
-  const count = goodCount(evidence);
-  const remedy = unsplitFile(stage, evidence) ? ADVICE.repartitionInput(count) : setCount(stage, count);
+  const remedy = raiseCount(stage, goodCount(evidence), evidence);
   return ADVICE.fewPartitions(stage.id, numTasks, cores, milliseconds, remedy);
 }
 
@@ -105,9 +108,25 @@ function goodCount({ history }: Evidence): number {
   return TASKS_PER_CORE * Math.max(1, history.engine.cores);
 }
 
+/** How to give a stage more partitions. A reader ignores the number that it is given if its files cannot be split. */
+export function raiseCount(stage: StageRecord, count: number, evidence: Evidence): string {
+  const notes = notesOf(evidence.job);
+  const files = sum(stage.rddIds.map(id => notes?.fileCounts.get(id) ?? 0));
+  // With more files than tasks, it is a coalesce that sets the number.
+  if (unsplitFile(stage, evidence) && files <= stage.numTasks) return ADVICE.repartitionInput(count);
+  const remedy = setCount(stage, count, evidence);
+  // A log does not say what kind of files a folder holds.
+  const mayBeUnsplit = !notes && !countDecider(stage) && stage.rdds[0]?.className === 'HadoopRDD';
+  return mayBeUnsplit ? JOBS.sentences([remedy, ADVICE.repartitionIfUnsplit(count)]) : remedy;
+}
+
+function countDecider(stage: StageRecord): RDDInfo | undefined {
+  return stage.rdds.findLast(({ className }) => className === 'CoalescedRDD') ?? shuffleReader(stage);
+}
+
 /** Names the call that decides how many partitions the stage has. */
-export function setCount(stage: StageRecord, count: number): string {
-  const decider = stage.rdds.findLast(({ className }) => className === 'CoalescedRDD') ?? shuffleReader(stage);
+function setCount(stage: StageRecord, count: number, { job }: Evidence): string {
+  const decider = countDecider(stage);
   const ofClass = (name: string): RDDInfo | undefined => stage.rdds.find(({ className }) => className === name);
   const sqlShuffle = ofClass('ShuffledRowRDD');
   if (sqlShuffle?.callSite.method === 'AQEShuffleRead') return ADVICE.setAdaptivePartitions(count);
@@ -117,6 +136,10 @@ export function setCount(stage: StageRecord, count: number): string {
   // A stage that begins at a cache does not have the call that set the number.
   if (!decider && first?.storageLevel && first.parentIds.length > 0) {
     return ADVICE.repartitionCache(formatCallSite(first.callSite), count);
+  }
+  // A number in place of a partitioner would place the keys by their hash, and so break a secondary sort.
+  if (decider && (PLACES_KEYS.includes(decider.callSite.method) || notesOf(job)?.customPartitioned.has(decider.id))) {
+    return ADVICE.setPartitioner(formatCallSite(decider.callSite), count);
   }
   return ADVICE.setPartitions(formatCallSite((decider ?? first ?? stage).callSite), count);
 }

@@ -1,13 +1,13 @@
 // Advice on what a stage reads from a shuffle, or writes to one.
 import { formatCallSite } from '../core/rdd/call-site.ts';
 import type { RDDInfo } from '../core/scheduler/events.ts';
-import type { StageRecord } from '../driver/job-history.ts';
+import type { StageRecord, TaskRecord } from '../driver/job-history.ts';
 import type { SkewCause } from '../explain/facts.ts';
 import { findSkews, medianOf } from '../explain/skew.ts';
 import { ADVICE } from '../i18n/messages/advice.ts';
 import { JOBS } from '../i18n/messages/jobs.ts';
 import { notesOf } from './job-notes.ts';
-import { setCount } from './partition-rules.ts';
+import { raiseCount } from './partition-rules.ts';
 import { reducesItsGroup } from './reductions.ts';
 import { type Evidence, finishedTasks, type PastStages, shuffleReader, total } from './rule.ts';
 
@@ -76,10 +76,20 @@ function mayBroadcastSmallerSide({ callSite: { method }, shuffleIds }: RDDInfo, 
 export function spill(stage: StageRecord, evidence: Evidence): string | undefined {
   const bytes = total(stage, 'spilledBytes');
   if (bytes === 0) return undefined;
-  const tasks = finishedTasks(stage).filter(({ metrics }) => metrics.spilledBytes > 0).length;
-  // More partitions do not divide the records of one key.
-  const remedy = skew(stage, evidence) ? ADVICE.curingSkew : setCount(stage, SPILL_PARTITION_FACTOR * stage.numTasks);
-  return ADVICE.spill(stage.id, tasks, bytes, remedy);
+  const tasks = finishedTasks(stage).filter(({ metrics }) => metrics.spilledBytes > 0);
+  return ADVICE.spill(stage.id, tasks.length, bytes, remedyForSpill(stage, tasks, evidence));
+}
+
+/** More partitions do not divide the records of one key, even if that key costs too little time for advice on skew. */
+function remedyForSpill(stage: StageRecord, spilled: readonly TaskRecord[], evidence: Evidence): string {
+  if (skew(stage, evidence)) return ADVICE.curingSkew;
+  const { jobs, endTime = Date.now() } = evidence.history;
+  const alone = findSkews(stage, jobs, endTime).find(each => spilled.every(task => task.partition === each.partition));
+  if (alone?.cause !== 'keys' && alone?.cause !== 'unrecorded') {
+    return raiseCount(stage, SPILL_PARTITION_FACTOR * stage.numTasks, evidence);
+  }
+  const cause = ADVICE.skewCause[alone.cause](alone.keys[0]?.key);
+  return JOBS.sentences([cause, remedyForSkew(stage, alone.cause, evidence)]);
 }
 
 export function groupByKey(stage: StageRecord, { job }: Evidence): string | undefined {

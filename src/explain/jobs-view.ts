@@ -112,7 +112,7 @@ function taskTable(tasks: readonly TaskRow[]): string {
     ],
   );
   const hasWishes = tasks.some(({ locality }) => locality !== 'NO_PREF');
-  return table(tasks, [
+  const columns: Column<TaskRow>[] = [
     [JOBS.columns.task, taskName],
     [JOBS.columns.executor, ({ executorId }) => executorId],
     [REBUILT.host, ({ host }) => (host === 'localhost' ? undefined : host)],
@@ -120,5 +120,6 @@ function taskTable(tasks: readonly TaskRow[]): string {
     [`${JOBS.columns.time}>`, ({ milliseconds }) => formatTime(milliseconds)],
     ...traffic,
     [JOBS.columns.cache, ({ metrics }) => (metrics && formatBlockUses(metrics)) || undefined],
-  ]);
+  ];
+  return table(tasks, columns, { overflow: 'words' });
 }

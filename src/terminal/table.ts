@@ -7,8 +7,11 @@ export interface TableOptions {
   width: number;
   /** By column; left where none is given. */
   align?: readonly ('left' | 'right')[];
-  /** What becomes of a cell that is too wide: it goes on in further lines (the default), or it ends in "…". */
-  overflow?: 'wrap' | 'truncate';
+  /**
+   * What becomes of a cell that is too wide: it goes on in further lines (the default), or it ends in "…". With
+   * "words" it wraps only between words, and columns that then do not fit follow in a table that repeats the first.
+   */
+  overflow?: 'wrap' | 'words' | 'truncate';
   /** Colours for the head and the borders, such as `chalk.bold`. */
   paintHead?: (text: string) => string;
   paintBorder?: (text: string) => string;
@@ -18,6 +21,8 @@ export interface TableOptions {
 const FRAME_PER_COLUMN = 3;
 /** No column is squeezed below this. Those that are left over go into a further table. */
 const NARROWEST_COLUMN = 6;
+/** A longer word is broken in any case. */
+const LONGEST_WORD = 20;
 /** cli-table3 takes time by the square of its rows, so a long table is drawn in slices. */
 const ROWS_PER_SLICE = 32;
 
@@ -49,10 +54,13 @@ export function formatTable(rows: readonly (readonly (string | number)[])[], opt
   for (const line of lines) {
     for (const [column, cell] of line.entries()) wanted[column] = Math.max(wanted[column] ?? 1, textWidth(cell));
   }
-  return groupColumns(wanted, options.width)
+  const keepsWords = options.overflow === 'words';
+  const words = wanted.map((_, column) => (keepsWords ? longestWord(lines.map(line => line[column] ?? '')) : 0));
+  const least = wanted.map((width, column) => Math.max(Math.min(width, NARROWEST_COLUMN), words[column]));
+  return groupColumns(least, options.width, keepsWords)
     .map(columns => {
       const room = options.width - 1 - FRAME_PER_COLUMN * columns.length;
-      const widths = shareOut(room, pick(wanted, columns, 1));
+      const widths = shareOutAbove(room, pick(wanted, columns, 1), pick(keepsWords ? least : [], columns, 0));
       const cells = lines.map(line => pick(line, columns, ''));
       return draw(cells, widths, { ...options, align: pick(options.align ?? [], columns, 'left') });
     })
@@ -63,20 +71,38 @@ function pick<T>(row: readonly T[], columns: number[], fallback: T): T[] {
   return columns.map(column => row[column] ?? fallback);
 }
 
-/** The indexes of the columns, in as many groups as it takes for each to fit. */
-function groupColumns(wanted: number[], width: number): number[][] {
+function longestWord(cells: string[]): number {
+  const widths = cells.flatMap(cell => cell.split(' ').map(textWidth));
+  return Math.min(
+    widths.reduce((a, b) => Math.max(a, b)),
+    LONGEST_WORD,
+  );
+}
+
+/** The indexes of the columns, in as many groups as it takes for each to get its least width. */
+function groupColumns(leastWidths: number[], width: number, repeatsFirst: boolean): number[][] {
   const groups: number[][] = [];
   let room = 0;
-  for (const [column, columnWidth] of wanted.entries()) {
-    const least = Math.min(columnWidth, NARROWEST_COLUMN) + FRAME_PER_COLUMN;
+  for (const [column, columnWidth] of leastWidths.entries()) {
+    const least = columnWidth + FRAME_PER_COLUMN;
     if (least > room) {
-      groups.push([]);
-      room = width - 1;
+      const repeats = repeatsFirst && column > 0;
+      groups.push(repeats ? [0] : []);
+      room = width - 1 - (repeats ? leastWidths[0] + FRAME_PER_COLUMN : 0);
     }
     groups[groups.length - 1].push(column);
     room -= least;
   }
   return groups;
+}
+
+/** As `shareOut`, but a column whose share is below its least width gets that, and the others share what is left. */
+function shareOutAbove(room: number, wanted: number[], least: number[]): number[] {
+  const widths = shareOut(room, wanted);
+  const short = widths.findIndex((width, column) => width < least[column]);
+  if (short < 0) return widths;
+  const others = shareOutAbove(room - least[short], wanted.toSpliced(short, 1), least.toSpliced(short, 1));
+  return others.toSpliced(short, 0, least[short]);
 }
 
 /** Narrow columns get all that they want, and the wide ones share the rest evenly. */

@@ -417,3 +417,68 @@ test('explain does not ask for a coalesce that is already there', () => {
   assert.match(lines.explain().toJSON().advice.join(), /Call coalesce/);
   assert.deepEqual(lines.coalesce(2).explain().toJSON().advice, []);
 });
+
+const spillAdvice = (program, threshold = 300) =>
+  adviceOf(program, () => 10, { 'spark.shuffle.spill.numElementsForceSpillThreshold': threshold })
+    .filter(({ kind }) => kind === 'spill')
+    .map(({ text }) => text)
+    .join('\n');
+
+test('a spill does not ask a reader for more partitions than its compressed files can give', () => {
+  const lines = gzipSync(Array.from({ length: 1000 }, (_, n) => n).join('\n'));
+  const folder = folderWith({ 'a.gz': lines, 'b.gz': lines });
+  const advice = prepare => spillAdvice(sc => prepare(sc.textFile(folder)).distinct(100).count());
+  assert.match(
+    advice(rdd => rdd),
+    /cannot be split, so call repartition\(8\)/,
+  );
+  assert.match(
+    advice(rdd => rdd.coalesce(1)),
+    /Pass 4 as the number of partitions to coalesce/,
+  );
+});
+
+test('a spill does not ask for a number in place of the partitioner of a secondary sort', () => {
+  class ByUser extends Partitioner {
+    numPartitions = 2;
+    getPartition([user]) {
+      return user % 2;
+    }
+  }
+  const visits = sc => pairs(sc, 1000, n => [n % 10, n]);
+  for (const method of ['repartitionAndSortWithinPartitions', 'groupByKey']) {
+    const advice = spillAdvice(sc => visits(sc)[method](new ByUser()).count());
+    assert.match(advice, new RegExp(`Use 8 partitions in ${method} at .* change that partitioner's number`));
+  }
+});
+
+test('a spill that one heavy key causes is not answered with more partitions, however quick its task is', () => {
+  const advice = spillAdvice(
+    sc =>
+      pairs(sc, 4000, n => (n % 2 ? n >> 1 : 0))
+        .groupByKey(4)
+        .count(),
+    1500,
+  );
+  assert.match(advice, /1 task spilled.*the heavy key 0\..*reduceByKey/);
+  assert.doesNotMatch(advice, /number of partitions/);
+});
+
+test('a crowded table of tasks breaks no word, and names the task in each of its parts', () => {
+  const conf = { 'spark.shuffle.spill.numElementsForceSpillThreshold': 300 };
+  const sc = timed(
+    sc =>
+      pairs(sc, 4000)
+        .groupByKey(2)
+        .cache()
+        .groupBy(([key]) => key % 2)
+        .count(),
+    undefined,
+    conf,
+  );
+  for (const task of sc.history.jobs[0].stages[1].tasks) task.locality = 'PROCESS_LOCAL';
+  const view = jobsView(sc.history, 'last');
+  assert.match(view, /│ PROCESS_LOCAL │/);
+  assert.match(view, /│ Task │.* Cache +│/);
+  assert.ok(view.split('\n').every(line => line.length <= 80));
+});

@@ -6,12 +6,15 @@ export const ADVICE = messages(
   () => ({
     title: 'Advice',
     setPartitions: (call: string, count: number) => `Pass ${count} as the number of partitions to ${call}.`,
+    setPartitioner: (call: string, count: number) =>
+      `Use ${count} partitions in ${call}. If you pass it a partitioner, change that partitioner's number, because a plain number would place the keys by their hash.`,
     setSqlPartitions: (count: number) => `Set spark.sql.shuffle.partitions=${count}.`,
     setAdaptivePartitions: (count: number) =>
       `Set spark.sql.shuffle.partitions=${count} and spark.sql.adaptive.coalescePartitions.enabled=false.`,
     setScanPartitions: (count: number) =>
       `Set spark.sql.files.maxPartitionBytes so that the input has about ${count} partitions.`,
     repartitionInput: (count: number) => `The input cannot be split, so call repartition(${count}) on it.`,
+    repartitionIfUnsplit: (count: number) => `If its files cannot be split, call repartition(${count}) on it instead.`,
     repartitionCache: (call: string, count: number) =>
       `Call repartition(${count}) on the RDD of ${call} before you cache it.`,
 
@@ -69,11 +72,14 @@ export const ADVICE = messages(
   () => ({
     title: '建议',
     setPartitions: (call, count) => `请把 ${call} 的分区数设为 ${count}。`,
+    setPartitioner: (call, count) =>
+      `请让 ${call} 使用 ${count} 个分区。如果传给它的是分区器，请修改这个分区器的分区数，因为只传数字会按哈希值放置键。`,
     setSqlPartitions: count => `请设置 spark.sql.shuffle.partitions=${count}。`,
     setAdaptivePartitions: count =>
       `请设置 spark.sql.shuffle.partitions=${count} 和 spark.sql.adaptive.coalescePartitions.enabled=false。`,
     setScanPartitions: count => `请调整 spark.sql.files.maxPartitionBytes，让输入大约有 ${count} 个分区。`,
     repartitionInput: count => `输入无法切分，请对它调用 repartition(${count})。`,
+    repartitionIfUnsplit: count => `如果它的文件无法切分，请改为对它调用 repartition(${count})。`,
     repartitionCache: (call, count) => `请在缓存 ${call} 的 RDD 之前，对它调用 repartition(${count})。`,
 
     unsplittable: (stage, path, bytes, time) =>
