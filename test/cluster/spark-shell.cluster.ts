@@ -1,7 +1,7 @@
 // The command itself, on Spark's masters for one machine.
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
-import { chmodSync, readdirSync, writeFileSync } from 'node:fs';
+import { chmodSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { temporaryFolder, until } from '../support/context.ts';
@@ -95,4 +95,6 @@ test("Spark's event log counts records, and not the blocks that hold them", () =
   const view = run([...TSSHELL, 'history', join(logs, readdirSync(logs)[0])]).stdout.replace(/\s+/g, ' ');
   assert.match(view, /Read: 3,000 records, 5\.9 KiB\. Shuffle out: 3,000 records/);
   assert.match(view, /Shuffle in: 3,000 records.*Written: 3 records, 6 B/);
+  // The advice on a log needs to know which operation reads a shuffle.
+  assert.match(readFileSync(join(logs, readdirSync(logs)[0]), 'utf8'), /"ShuffledRDD","Callsite":"groupByKey at/);
 });

@@ -2,7 +2,7 @@ import { usesCache } from '../../core/observer.ts';
 import { planStage } from '../../core/plan/stage-plan.ts';
 import { StagePartitions } from '../../core/plan/task-partitions.ts';
 import { formatCallSite } from '../../core/rdd/call-site.ts';
-import { OneToOneDependency } from '../../core/rdd/dependency.ts';
+import { type Dependency, OneToOneDependency } from '../../core/rdd/dependency.ts';
 import { isNarrow, narrowLineage } from '../../core/rdd/lineage.ts';
 import type { RDD } from '../../core/rdd/rdd.ts';
 import type { ShuffleDependency } from '../../core/rdd/shuffle-dependency.ts';
@@ -37,7 +37,9 @@ export class SparkLineage {
   /** Finished stages are kept up to date too, since Spark runs them again if it loses their output. */
   define(job: Job): void {
     const definedCaches = new Set<RDD<unknown>>();
-    for (const stage of cutStages(job.rdd)) {
+    const stages = cutStages(job.rdd);
+    const readers = readersOf(stages);
+    for (const stage of stages) {
       const { rdd, shuffle } = stage;
       const steps = narrowLineage(rdd);
       const shape = job.observer ? undefined : steps.map(step => `${step.id} ${step.storageLevel}`).join();
@@ -47,7 +49,7 @@ export class SparkLineage {
         this.defineCache(step, job);
         definedCaches.add(step);
       }
-      this.defineStage(stage, job);
+      this.defineStage(stage, job, shuffle && readers.get(shuffle));
       if (shuffle) this.mapStages.set(shuffle.shuffleId, { numTasks: rdd.partitions.length, shape });
     }
   }
@@ -78,7 +80,8 @@ export class SparkLineage {
     this.jvm.call('define', 'cache', describeNode(cacheKey(rdd.id), rdd, job, rdd), level);
   }
 
-  private defineStage(stage: Stage, job: Job): void {
+  /** `reader` reads the stage's shuffle. Spark's UI and log name their ShuffledRDD after its call. */
+  private defineStage(stage: Stage, job: Job, reader: RDD<unknown> = stage.rdd): void {
     const { rdd, shuffle } = stage;
     const toCompute = shuffle ? rdd.partitions.map((_, index) => index) : job.partitions;
     const taskObserver = job.observer?.observerFor(job, this.stageIds.describe(stage, job), toCompute);
@@ -94,8 +97,13 @@ export class SparkLineage {
     );
     const output = [shuffle?.partitioner.numPartitions ?? null, shuffle?.orderSensitive ?? false];
     const node = describeNode(shuffle ? shuffleKey(shuffle.shuffleId) : resultKey(job.id), rdd, job);
-    this.jvm.call('define', 'stage', node, [encode(plan), partitions, ...output]);
+    this.jvm.call('define', 'stage', node, [encode(plan), partitions, ...output, formatCallSite(reader.callSite)]);
   }
+}
+
+function readersOf(stages: readonly Stage[]): Map<Dependency, RDD<unknown>> {
+  const rdds = stages.flatMap(stage => narrowLineage(stage.rdd));
+  return new Map(rdds.flatMap(rdd => rdd.dependencies.map(dependency => [dependency, rdd] as const)));
 }
 
 /** Goes up from `last` as far as shuffles and caches, other than the node's `ownCache`. */

@@ -49,6 +49,7 @@ public class Lineage {
     if (details[2] != null && !shuffles.containsKey(key)) {
       // A key is the number of a reduce partition, and an Integer is its own hash.
       HashPartitioner byNumber = new HashPartitioner(Wire.integer(details[2]));
+      sc.setCallSite((String) details[4]);
       RDD shuffled = new ShuffledRDD(node, byNumber, Scala.INT, Scala.BYTES, Scala.BYTES);
       shuffled.dependencies();
       shuffles.put(key, shuffled);
