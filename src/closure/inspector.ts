@@ -154,11 +154,13 @@ export function privateFieldsOf(object: object): Map<string, unknown> {
   }
 }
 
-/** In the mode of a debugger's console, V8 allows this outside the class. */
+/** V8 allows this outside the class in any paused call. Its `replMode` does too, but a late reply there can crash Node. */
 export function setPrivateField(object: object, name: string, value: unknown): void {
-  slot[SLOT] = [object, value];
-  post('Runtime.evaluate', { expression: `void (${IN_SLOT}[0].${name} = ${IN_SLOT}[1])`, replMode: true, objectGroup });
-  release();
+  const assign = ({ callFrameId }: Debugger.CallFrame): void => {
+    slot[SLOT] = [object, value];
+    post('Debugger.evaluateOnCallFrame', { callFrameId, expression: `void (${IN_SLOT}[0].${name} = ${IN_SLOT}[1])` });
+  };
+  whilePausedIn(() => undefined, assign);
 }
 
 function hiddenProperties(f: object, names: readonly string[]): unknown[] {
