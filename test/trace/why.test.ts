@@ -171,3 +171,15 @@ test('the limit counts lines, however many elements each has made', () => {
     assert.match(warnings.join(), /limit of 3 lines/);
   }
 });
+
+test('a CSV row of several lines is given whole, with the number of its first line', () => {
+  const csv = 'Title\nid,note\n1,"a\r\nb\nc"\n2,"quoted"\n3,plain\n4,"d\ne"\n';
+  const notes = folderWith({ 'a.csv': csv, 'a.csv.gz': gzipSync(csv) });
+  for (const name of ['a.csv', 'a.csv.gz']) {
+    const found = sc.csvFile(join(notes, name), { skipLines: 1, minPartitions: 3 }).why(() => true);
+    assert.deepEqual(
+      found.map(({ line, text }) => `${line}: ${text}`),
+      ['3: 1,"a\r\nb\nc"', '6: 2,"quoted"', '7: 3,plain', '8: 4,"d\ne"'],
+    );
+  }
+});

@@ -57,7 +57,7 @@ export class CsvRows {
   readonly lines: ScannableLineReader;
   private line = '';
   /** The whole text of the row last pulled, which may have several lines. */
-  private record = '';
+  record = '';
   /** From `next` on, the lines that were read in search of a closing quote. None before `searched` has one. */
   private readonly ahead: Line[] = [];
   private next = 0;

@@ -5,6 +5,7 @@ import type { SplitPlan } from '../../core/io/splits.ts';
 import { badArgument } from '../../core/support/arguments.ts';
 import type { Configuration } from '../../core/support/configuration.ts';
 import { UserError } from '../../core/support/errors.ts';
+import { END } from '../../core/support/iterators.ts';
 import { travelsByName } from '../../core/support/registry.ts';
 import { UNSPLITTABLE } from '../../i18n/messages/splits.ts';
 import { NO_COLUMNS, type Schema } from '../../schema/data-type.ts';
@@ -17,7 +18,7 @@ import { columnNames } from '../csv/header.ts';
 import { type InferredColumns, isTyped } from '../csv/inference.ts';
 import type { CsvSchema } from '../csv/options.ts';
 import { type CsvOptions, withoutColumns } from '../csv/options.ts';
-import { type CsvFile, MAX_QUOTED_LENGTH_KEY } from '../csv/rows.ts';
+import { type CsvFile, CsvRows, MAX_QUOTED_LENGTH_KEY } from '../csv/rows.ts';
 import { type CsvRow, CsvTable } from '../csv/table.ts';
 import type { ColumnTally } from '../csv/tally.ts';
 import { TallyReader } from '../csv/tally-reader.ts';
@@ -78,6 +79,21 @@ abstract class CsvFormat<V> extends LineInputFormat<V> {
   /** @internal */
   override contextLength(conf: Configuration): number {
     return reachOf(maxQuotedLengthOf(conf));
+  }
+
+  /** @internal The whole text of each row that begins at one of `offsets`, by its offset. It may have several lines. */
+  rowTexts(path: string, offsets: readonly number[], conf: Configuration): Map<number, string> {
+    const texts = new Map<number, string>();
+    const wanted = new Set(offsets);
+    const rows = new CsvRows(this.readHead(bytesOfFile(path, conf), conf), 0, Infinity);
+    try {
+      while (texts.size < wanted.size && rows.pull() !== END) {
+        if (wanted.has(rows.offset)) texts.set(rows.offset, structuredClone(rows.record));
+      }
+    } finally {
+      rows.close();
+    }
+    return texts;
   }
 
   protected readTable(bytes: SplitBytes, conf: Configuration): CsvTable {

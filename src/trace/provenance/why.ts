@@ -6,6 +6,7 @@ import type { RDD } from '../../core/rdd/rdd.ts';
 import type { FileInput } from '../../core/rdd/traits.ts';
 import { redact } from '../../core/support/secrets.ts';
 import { WHY } from '../../i18n/messages/why.ts';
+import { CsvInputFormat } from '../../io/formats/csv-input-format.ts';
 import { TextInputFormat } from '../../io/formats/text-input-format.ts';
 import { FirstLines, type FoundLine, splitName } from './input-lines.ts';
 import { MAX_KEYS } from './pair-set.ts';
@@ -19,6 +20,7 @@ export interface InputLine {
   path: string;
   /** Counted from 1. */
   line: number;
+  /** Of a CSV row that has several lines, this is all of them, and `line` is the first. */
   text: string;
 }
 
@@ -87,6 +89,12 @@ export class WhyGoal implements Goal {
     const offsets = group.map(([{ offset }]) => offset);
     const located = input.inputFormat.locate(path, offsets, input.getJobConf());
     for (const [index, [, line]] of group.entries()) Object.assign(line, located[index]);
+    if (!(input.inputFormat instanceof CsvInputFormat)) return;
+    // Only a row with a quote in its first line can go on over further lines.
+    const quoted = offsets.filter((_, index) => located[index]?.text.includes('"'));
+    if (quoted.length === 0) return;
+    const texts = input.inputFormat.rowTexts(path, quoted, input.getJobConf());
+    for (const [{ offset }, line] of group) line.text = texts.get(offset) ?? line.text;
   }
 
   /** The number of lines in the earlier splits of a file. In plain text the tasks have already counted them. */
