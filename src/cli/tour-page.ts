@@ -9,7 +9,7 @@ import { topNames } from '../course-page/page-course.ts';
 import { coursePage } from '../course-page/write-page.ts';
 import { COURSE } from '../i18n/messages/course-page.ts';
 import { replaceFile } from '../io/output/replace-file.ts';
-import { withoutSolutions } from '../tour/export.ts';
+import { verifySolutions, withoutSolutions } from '../tour/export.ts';
 import { type Course, loadTour } from '../tour/lessons/course.ts';
 import { exercisesOf } from '../tour/lessons/lesson.ts';
 
@@ -30,6 +30,7 @@ export async function writeCoursePage(
   flags: { lang?: Language; solutions: boolean },
 ): Promise<void> {
   const versions = given.source ? [given] : [loadTour('en'), loadTour('zh')];
+  if (given.source && flags.solutions) await verifySolutions(given, context);
   const [course, translation] = flags.solutions
     ? versions
     : await Promise.all(versions.map(version => withoutSolutions(version, context)));

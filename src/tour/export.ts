@@ -10,12 +10,26 @@ import { exercisesOf } from './lessons/lesson.ts';
 import { removeSolutions } from './lessons/remove-solutions.ts';
 import { furnishForStudents } from './workshop.ts';
 
+/** Throws if a solution fails its own checks. */
+export async function verifySolutions(course: Course, context: SparkContextOptions): Promise<void> {
+  const grader = new Grader(course, context);
+  for (const lesson of course.lessons) {
+    for (const exercise of exercisesOf(lesson)) await grader.recordAndVerify(exercise, lesson.file);
+  }
+}
+
+/** The solutions of a teacher's course are verified on the way. */
 export async function withoutSolutions(course: Course, context: SparkContextOptions): Promise<Course> {
   const grader = new Grader(course, context);
   const texts: string[] = [];
   for (const [index, lesson] of course.lessons.entries()) {
     const checks = [];
-    for (const exercise of exercisesOf(lesson)) checks.push(...(await grader.record(exercise, lesson.file)).checks);
+    for (const exercise of exercisesOf(lesson)) {
+      const recording = course.source
+        ? grader.recordAndVerify(exercise, lesson.file)
+        : grader.record(exercise, lesson.file);
+      checks.push(...(await recording).checks);
+    }
     texts.push(removeSolutions(course.texts[index], lesson.file, checks));
   }
   return withTexts(course, texts);

@@ -1,6 +1,6 @@
 // The whole way from a teacher's course to a gradebook. It starts many processes, so it is not part of `npm test`.
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, test } from 'node:test';
 import { formatHandIn } from '../../src/tour/hand-in.ts';
@@ -54,6 +54,19 @@ describe('a class', { concurrency: 2 }, () => {
       status: 0,
       output: '✓ Ada L  1/1  answers-Ada-L.txt\n\n1 of 1 passed.\n',
     });
+  });
+
+  test('gets no course whose solution fails a fixed check', async () => {
+    const cwd = folderWith({ 'my.md': `# T\n\n${exercise('answer(2) // 5', 'const answer = n => 2 * n')}` });
+    for (const flags of [
+      ['--export', join(cwd, 'out'), ...INLINE],
+      ['--html', join(cwd, 'out.html')],
+    ]) {
+      const { status, output } = await tour([join(cwd, 'my.md'), ...flags]);
+      assert.equal(status, 2);
+      assert.match(output, /my\.md:16: This check fails on the solution.*That gave 4/s);
+    }
+    assert.deepEqual(readdirSync(cwd), ['my.md']);
   });
 
   test('is graded into a gradebook, where a bad answer or file fails alone', async () => {

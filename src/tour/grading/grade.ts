@@ -61,22 +61,39 @@ export class Grader {
   async record(exercise: Exercise, lessonFile: string): Promise<Exercise> {
     const check = exercise.checks.find(needsSolution);
     if (!check) return { ...exercise, solution: undefined };
-    const seconds = Math.max(this.allowance.seconds, SOLUTION_SECONDS);
-    const bytes = Math.max(this.allowance.bytes, DEFAULT_ALLOWANCE.bytes);
-    const { reports, ending } = await this.run({ lessonFile }, exercise, { seconds, bytes });
+    const { reports, ending } = await this.run({ lessonFile }, exercise, this.solutionAllowance);
     const [{ recorded, error } = {}] = reports;
     if (recorded) return recorded;
     if (error) throw new UserError('BAD_LESSON', error.replace(/^(Error: |错误：)/, ''));
     throw mistake(lessonFile, check.line, `This check fails on the solution. ${ending}`);
   }
 
+  /** Like `record`, but it also throws if the solution fails any of the checks, as no student could then pass. */
+  async recordAndVerify(exercise: Exercise, lessonFile: string): Promise<Exercise> {
+    const recorded = await this.record(exercise, lessonFile);
+    if (!exercise.solution) return recorded;
+    const { checks } = await this.check(recorded, { code: exercise.solution.code }, this.solutionAllowance);
+    const failed = checks.findIndex(({ passed }) => !passed);
+    if (failed < 0) return recorded;
+    throw mistake(
+      lessonFile,
+      exercise.checks[failed].line,
+      `This check fails on the solution. ${checks[failed].reason}`,
+    );
+  }
+
   /** `exercise` is one that `record` has returned. */
-  async check(exercise: Exercise, answer: Answer): Promise<Grade> {
+  async check(exercise: Exercise, answer: Answer, allowance = this.allowance): Promise<Grade> {
     assert(!exercise.solution, "A solution never enters a student's process.");
-    const { reports, ending } = await this.run({ answer }, exercise, this.allowance);
+    const { reports, ending } = await this.run({ answer }, exercise, allowance);
     const verdicts = reports.flatMap(({ verdict }) => verdict ?? []);
     const cause = answer.file ? ending.replaceAll(answer.file, relative('', answer.file)) : ending;
     return gradeOf(exercise, verdicts, cause);
+  }
+
+  private get solutionAllowance(): Allowance {
+    const { seconds, bytes } = this.allowance;
+    return { seconds: Math.max(seconds, SOLUTION_SECONDS), bytes: Math.max(bytes, DEFAULT_ALLOWANCE.bytes) };
   }
 
   private async run(work: Work, exercise: Exercise, allowance: Allowance): ReturnType<typeof supervise> {
