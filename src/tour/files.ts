@@ -36,19 +36,3 @@ export function listFiles(folder = '.'): string[] {
 export function fullPath(path: string): string {
   return parsePath(qualified(path)).pathname;
 }
-
-/** Returns a function that removes the folders which saves have made in `folder` since this call. */
-export function noteSaves(folder: string): () => void {
-  const before = new Set(savesIn(folder));
-  return () => {
-    for (const save of savesIn(folder)) if (!before.has(save)) files.delete(save);
-  };
-}
-
-function savesIn(folder: string): string[] {
-  const entries = files.list(folder);
-  if (entries.some(({ path }) => pathName(path) === '_SUCCESS')) return [folder];
-  return entries
-    .filter(({ path, isDirectory }) => isDirectory && !/^(\.|node_modules$)/.test(pathName(path)))
-    .flatMap(({ path }) => savesIn(path));
-}

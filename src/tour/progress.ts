@@ -4,10 +4,11 @@ import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { errorCode } from '../core/support/errors.ts';
 import { replaceFile } from '../io/output/replace-file.ts';
+import type { Lesson } from './lessons/lesson.ts';
 
 /** Format 2 added the answers. A release that knows only format 1 leaves such a file as it is. */
 const HEADER = 'tsshell tour progress, format 2\n';
-const READABLE_HEADER = /^tsshell tour progress, format [12]\r?\n/;
+const READABLE_HEADER = /^tsshell tour progress, format ([12])\r?\n/;
 
 interface KeptAnswer {
   readonly code: string;
@@ -25,12 +26,16 @@ export class Progress {
   /** A foreign file is a later version's, or not ours at all. It is left as it is. */
   private state: 'usable' | 'damaged' | 'foreign' = 'usable';
 
-  constructor(readonly file = join(homedir(), '.tsshell_tour')) {}
+  constructor(
+    readonly file = join(homedir(), '.tsshell_tour'),
+    private readonly lessons: readonly Lesson[] = [],
+  ) {}
 
   /** A teacher's course has a file of its own, so that its lessons may have any names. */
-  static ofCourse(path: string): Progress {
+  static ofCourse(path: string, lessons: readonly Lesson[]): Progress {
     return new Progress(
       join(homedir(), '.tsshell_courses', createHash('sha256').update(path).digest('hex').slice(0, 16)),
+      lessons,
     );
   }
 
@@ -44,10 +49,12 @@ export class Progress {
   load(): this {
     try {
       const text = readFileSync(this.file, 'utf8');
-      if (READABLE_HEADER.test(text)) {
+      const format = READABLE_HEADER.exec(text)?.[1];
+      if (format) {
         const { place, solved, answers = [] } = JSON.parse(text.replace(READABLE_HEADER, ''));
         this.place = place;
-        for (const id of solved) this.solved.add(id);
+        const renamed = idsOfFormat1(format === '1' ? this.lessons : []);
+        for (const id of solved) this.solved.add(renamed.get(id) ?? id);
         for (const [id, answer] of answers) this.keep(id, answer);
       } else if (text !== '') this.state = 'foreign';
     } catch (error) {
@@ -58,7 +65,7 @@ export class Progress {
 
   /** Says whether it worked. The tour goes on either way. What another tour has done meanwhile is kept. */
   save(): boolean {
-    const stored = new Progress(this.file).load();
+    const stored = new Progress(this.file, this.lessons).load();
     if (stored.state === 'foreign') return false;
     for (const id of stored.solved) this.solved.add(id);
     for (const [id, answer] of stored.answers) if (answer.time !== this.answers.get(id)?.time) this.keep(id, answer);
@@ -75,4 +82,16 @@ export class Progress {
       return false;
     }
   }
+}
+
+/** Format 1 named a lesson's last exercise after the lesson, and the others by their steps. This gives their ids. */
+function idsOfFormat1(lessons: readonly Lesson[]): Map<string, string> {
+  const ids = new Map<string, string>();
+  for (const { name, steps } of lessons) {
+    const last = steps.findLastIndex(({ exercise }) => exercise);
+    for (const [index, { exercise }] of steps.entries()) {
+      if (exercise) ids.set(index === last ? name : `${name}/${index}`, exercise.id);
+    }
+  }
+  return ids;
 }

@@ -25,7 +25,7 @@ export interface StatementFacts {
 }
 
 const CHANGING_METHOD =
-  /^(set|add|push|unshift|pop|shift|splice|sort$|reverse|fill|delete|clear|cache|persist|(localC|c)heckpoint)/;
+  /^(set|add|push|unshift|pop|shift|splice|sort$|reverse|fill|delete|clear|reset|merge|cache|(un)?persist|(localC|c)heckpoint)/;
 /** These return a part of their object. Any other method is taken to return something new. */
 const PART_METHOD = /^(get|at|find|findLast)$/;
 const NEW_OBJECT = /^(Array|Object|New)Expression$/;

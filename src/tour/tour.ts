@@ -35,7 +35,7 @@ export interface TourOptions {
 export async function runTour(sc: SparkContext, options: TourOptions): Promise<number> {
   const { course, lesson, ownFile, mebibytes } = options;
   const { lessons, source } = course;
-  const progress = source ? Progress.ofCourse(source.path) : new Progress();
+  const progress = source ? Progress.ofCourse(source.path, lessons) : new Progress();
   const startFolder = process.cwd();
   process.env.TSSHELL_HISTORY = join(enterWorkshop(course, ownFile), '.history');
   installInstruments(sc, mebibytes);

@@ -2,11 +2,14 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { evaluate } from '../../src/shell/evaluate.ts';
 import { installGlobals } from '../../src/shell/globals.ts';
+import { codeOfAnswer } from '../../src/tour/answer-code.ts';
 import { Inputs } from '../../src/tour/checks/inputs.ts';
 import { asDeclaration, Checker } from '../../src/tour/checks/run-checks.ts';
 import { literalOf, sameValue } from '../../src/tour/checks/values.ts';
 import { formatHandIn, handInFileName, parseHandIn } from '../../src/tour/hand-in.ts';
+import { exercisesOf } from '../../src/tour/lessons/lesson.ts';
 import { parseLesson } from '../../src/tour/lessons/parse-lesson.ts';
+import { Progress } from '../../src/tour/progress.ts';
 import { folderWith } from '../support/command.ts';
 import { testContext } from '../support/context.ts';
 import { exercise, fenced } from './markdown.ts';
@@ -127,4 +130,48 @@ sc.textFile('out/upper').collect() // ['A']`;
   assert.match(await faultsOf('const answer = (rdd, to) => rdd.saveAsTextFile(to)', checks), /That gave \[ 'a' \]/);
   assert.equal(await faultsOf('answer = (rdd, to) => rdd.map(s => s.toUpperCase()).saveAsTextFile(to)', checks), '');
   assert.equal(sc.textFile('out/mine').count(), 3);
+});
+
+test("checks can save where the learner's own test has, and each generated trial can save to the same folder", async () => {
+  const right = 'const answer = (rdd, to) => rdd.saveAsTextFile(to)';
+  const checks = `answer(sc.parallelize(['a']), './taken')
+sc.textFile('./taken/part-*').collect() // ['a']
+answer(sc.parallelize([random.word()]), 'taken')
+sc.textFile('taken').collect() // same as solution
+sc.textFile('taken').collect() // ['a']`;
+  await evaluate("sc.parallelize(['mine']).saveAsTextFile('taken')");
+  assert.equal(await faultsOf(right, checks, right), '');
+  assert.match(await faultsOf('answer = () => {}', checks, right), /does not exist/);
+  assert.deepEqual(sc.textFile('taken').collect(), ['mine']);
+});
+
+test('checks find what the step has saved, and what an answer saves as it is declared', async () => {
+  const checks = "sc.textFile('given').count() // 3";
+  assert.equal(await faultsOf("const answer = [sc.range(3).saveAsTextFile('given')]", checks), '');
+  const step = stepOf(`${fenced("ts> sc.range(3).saveAsTextFile('given')", 'text')}\n\n${exercise(checks)}`);
+  assert.deepEqual(step.exercise.ownPaths, []);
+});
+
+test('the records that filled a cache count as read, even if an earlier try filled it', async () => {
+  await evaluate("sc.range(4).saveAsTextFile('four'); const warm = sc.textFile('four').cache(); warm.count()");
+  const checks = 'answer() // 8\natMost({ recordsRead: 4 })';
+  const twice = "const answer = () => warm.count() + sc.textFile('fo' + 'ur').count()";
+  assert.match(await faultsOf(twice, checks), /from files: 8\./);
+  assert.equal(await faultsOf('const answer = () => warm.count() + warm.count()', checks), '');
+});
+
+test('an exercise keeps its id when text or later exercises are added, and progress of format 1 finds it', () => {
+  const [note, task] = ['## Note\n\nText.', `## Do\n\n${exercise('answer // 1')}`];
+  const lessonOf = (...steps) => parseLesson(['# T', ...steps].join('\n\n'), { file: 'my.md', name: 'my', number: 1 });
+  const idsOf = lesson => exercisesOf(lesson).map(({ id }) => id);
+  assert.deepEqual(idsOf(lessonOf(task, task)), ['my', 'my#2']);
+  assert.deepEqual(idsOf(lessonOf(note, task, note, task, task)), ['my', 'my#2', 'my#3']);
+  const folder = folderWith({ old: 'tsshell tour progress, format 1\n{"solved":["my/1","my"]}' });
+  const { solved } = new Progress(`${folder}/old`, [lessonOf(note, task, task, task)]).load();
+  assert.deepEqual([...solved], ['my', 'my#3']);
+});
+
+test('an answer is handed in with the reset of an accumulator that it uses', () => {
+  const entries = ['const sum = sc.longAccumulator();', 'sum.add(1);', 'sum.reset();', 'const answer = sum.value;'];
+  assert.equal(codeOfAnswer(entries), entries.join('\n'));
 });

@@ -17,19 +17,26 @@ export const MEASURES = [
 type Measure = (typeof MEASURES)[number];
 export type Costs = Record<Measure, number>;
 
+type Metrics = Events['onTaskEnd']['taskMetrics'];
+
 interface StageCosts {
   readonly isShuffle: boolean;
   /** By partition, so that a task that is tried again counts once. */
-  readonly tasks: Map<number, Events['onTaskEnd']['taskMetrics']>;
+  readonly tasks: Map<number, Metrics>;
   readonly parentIds: Set<number>;
 }
 
 /**
  * Adds up the jobs since `restart` that started while `isCounting`. A stage that they skip counts with what it cost
- * when it ran, or else an answer would pass for having been tried once before.
+ * when it ran, or else an answer would pass for having been tried once before. For the same reason, a cached partition
+ * counts with the records that were read to fill it.
  */
 export class Tally implements Listener {
   private readonly stages = new Map<number, StageCosts>();
+  /** For each cached partition, the task that computed it. */
+  private readonly fillers = new Map<string, Metrics>();
+  /** For each task, those that computed the cached partitions which it found. */
+  private readonly suppliers = new WeakMap<Metrics, Metrics[]>();
   private counted = new Set<number>();
   private jobs = 0;
   /** For each counted job, the encoded results that each of its tasks has sent to the driver. */
@@ -74,7 +81,16 @@ export class Tally implements Listener {
   }
 
   onTaskEnd({ stageId, taskInfo, reason, taskMetrics }: Events['onTaskEnd']): void {
-    if (reason === 'Success') this.stages.get(stageId)?.tasks.set(taskInfo.partitionId, taskMetrics);
+    if (reason !== 'Success') return;
+    this.stages.get(stageId)?.tasks.set(taskInfo.partitionId, taskMetrics);
+    const suppliers: Metrics[] = [];
+    for (const { rddId, partition, use } of taskMetrics.blockUses) {
+      const block = `${rddId} ${partition}`;
+      const filler = this.fillers.get(block);
+      if (use === 'hit' && filler) suppliers.push(filler);
+      if (use === 'miss') this.fillers.set(block, taskMetrics);
+    }
+    this.suppliers.set(taskMetrics, suppliers);
   }
 
   costs(): Costs {
@@ -86,12 +102,14 @@ export class Tally implements Listener {
       for (const parent of stage?.parentIds ?? []) this.counted.add(parent);
     }
     const tasks = stages.flatMap(stage => [...stage.tasks.values()]);
+    const readers = new Set(tasks);
+    for (const task of readers) for (const supplier of this.suppliers.get(task) ?? []) readers.add(supplier);
     const blocks = this.results.flat(2);
     return {
       jobs: this.jobs,
       stages: stages.length,
       shuffles: stages.filter(({ isShuffle }) => isShuffle).length,
-      recordsRead: tasks.reduce((sum, task) => sum + task.recordsRead, 0),
+      recordsRead: [...readers].reduce((sum, task) => sum + task.recordsRead, 0),
       recordsShuffled: tasks.reduce((sum, task) => sum + task.shuffleRecordsWritten, 0),
       recordsPerTask: tasks.reduce((most, task) => Math.max(most, task.shuffleRecordsRead), 0),
       recordsCollected: platform.serializer.decodeBlocks(blocks).reduce(count => count + 1, 0),

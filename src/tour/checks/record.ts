@@ -5,6 +5,7 @@ import { describeError, isInterruption } from '../../shell/errors.ts';
 import { type Check, type Exercise, needsSolution } from '../lessons/lesson.ts';
 import { mistake } from '../lessons/mistakes.ts';
 import { Inputs } from './inputs.ts';
+import { Saves } from './saves.ts';
 import { Scope } from './scope.ts';
 import { literalOf } from './values.ts';
 
@@ -16,9 +17,10 @@ export type Trial = [seed: number, value: unknown];
 /** The exercise with new right values for its generated checks, and without its solution. `file` is its lesson's. */
 export async function recordExercise(exercise: Exercise, file: string): Promise<Exercise> {
   const checks: Check[] = [];
+  const saves = new Saves();
   for (const check of exercise.checks) {
     try {
-      checks.push(needsSolution(check) ? { ...check, expected: await recordTrials(exercise, check) } : check);
+      checks.push(needsSolution(check) ? { ...check, expected: await recordTrials(exercise, check, saves) } : check);
     } catch (error) {
       if (isInterruption(error)) throw error;
       throw mistake(file, check.line, `This check fails on the solution. ${describeError(error)}`);
@@ -28,7 +30,11 @@ export async function recordExercise(exercise: Exercise, file: string): Promise<
 }
 
 /** Runs a generated check on the solution with new seeds. Returns the code of the list of trials. */
-export async function recordTrials({ solution }: Exercise, { statements }: Check): Promise<string> {
+export async function recordTrials(
+  { solution, ownPaths }: Exercise,
+  { statements }: Check,
+  saves: Saves,
+): Promise<string> {
   assert(solution, 'A check that has no recorded values has a solution.');
   const trials: Trial[] = [];
   const solutionScope = new Scope();
@@ -36,7 +42,9 @@ export async function recordTrials({ solution }: Exercise, { statements }: Check
     await solutionScope.evaluate(solution.code);
     while (trials.length < TRIALS) {
       const seed = randomSeed();
-      trials.push([seed, (await runTrial(statements, seed, solutionScope)).value]);
+      const restoreSaves = saves.setAside(ownPaths);
+      const { value } = await runTrial(statements, seed, solutionScope).finally(restoreSaves);
+      trials.push([seed, value]);
     }
   } finally {
     solutionScope.close();

@@ -6,10 +6,10 @@ import { isBeingDeclared } from '../../shell/constants.ts';
 import { describeError, isInterruption } from '../../shell/errors.ts';
 import type { Outcome } from '../../shell/prompt/prompt.ts';
 import { statementsOf } from '../../shell/prompt/syntax.ts';
-import { noteSaves, qualified } from '../files.ts';
 import type { Check, Exercise } from '../lessons/lesson.ts';
 import { type Costs, MEASURES, Tally } from './limits.ts';
 import { recordTrials, runTrial, type Trial } from './record.ts';
+import { Saves } from './saves.ts';
 import { Scope } from './scope.ts';
 import { describeDifference, sameValue } from './values.ts';
 
@@ -42,8 +42,7 @@ export class Checker {
   private readonly tally = new Tally(() => this.isCounting || this.isDeclaringAnswer());
   private isCounting = false;
   private previousAnswer: unknown;
-  /** The lessons' temporary folder. The learner may move to another, in which nothing must be removed. */
-  private readonly folder = qualified('.');
+  private readonly saves = new Saves();
 
   constructor(private readonly sc: SparkContext) {
     sc.jobs.bus.add(this.tally);
@@ -57,19 +56,24 @@ export class Checker {
 
   async *run(exercise: Exercise): AsyncGenerator<Verdict> {
     const { checks } = exercise;
-    if (typeof currentAnswer() === 'function') this.tally.restart();
+    const isFunction = typeof currentAnswer() === 'function';
+    if (isFunction) this.tally.restart();
+    // An answer that is a value has saved what it saves by now, and the checks need to find that.
+    const paths = isFunction ? exercise.ownPaths : [];
     const scope = new Scope();
-    // A save refuses to replace a folder, so what these checks save would fail the learner's next try.
-    const removeSaves = noteSaves(this.folder);
+    const restoreSaves = this.saves.setAside(paths);
     try {
       for (const [index, check] of checks.entries()) {
-        const fault = check.kind === 'generated' ? faultOnTrials(exercise, check) : this.faultOf(check, scope);
+        const fault =
+          check.kind === 'generated'
+            ? faultOnTrials({ ...exercise, ownPaths: paths }, check, this.saves)
+            : this.faultOf(check, scope);
         const reason = await fault.catch(error => words.checks.threw(describeFailure(error)));
         yield { title: titleOf(checks, index), passed: reason === undefined, reason };
       }
     } finally {
       scope.close();
-      removeSaves();
+      restoreSaves();
     }
   }
 
@@ -107,15 +111,16 @@ function currentAnswer(): unknown {
 }
 
 /** Its jobs are not counted, since what they cost varies with the inputs. */
-async function faultOnTrials(exercise: Exercise, check: Check): Promise<string | undefined> {
+async function faultOnTrials(exercise: Exercise, check: Check, saves: Saves): Promise<string | undefined> {
   let recorded: string;
   try {
-    recorded = check.expected ?? (await recordTrials(exercise, check));
+    recorded = check.expected ?? (await recordTrials(exercise, check, saves));
   } catch (error) {
     return words.checks.solutionFailed(describeFailure(error));
   }
   for (const [seed, right] of (await new Scope().evaluate(`(${recorded})`)).value as Trial[]) {
-    const { value, inputs } = await runTrial(check.statements, seed);
+    const restoreSaves = saves.setAside(exercise.ownPaths);
+    const { value, inputs } = await runTrial(check.statements, seed).finally(restoreSaves);
     if (sameValue(value, right)) continue;
     const data = inputs.filter(([, input]) => typeof input !== 'function' && !(input instanceof RDD));
     const shown = data.map(([name, input]) => words.checks.generated(name, preview(input)));

@@ -35,12 +35,17 @@ export interface Check {
 }
 
 export interface Exercise {
-  /** Its name in progress files, hand-in files and gradebooks. A lesson's last exercise has the lesson's name. */
+  /**
+   * Its name in progress files and hand-in files: `join` for the first exercise of that lesson, and `join#2` for the
+   * second. It stays the same when a teacher adds text anywhere, or exercises after it.
+   */
   readonly id: string;
   readonly hint: Token[];
   /** A lesson that is handed to students may have none. */
   readonly solution: Entry | undefined;
   readonly checks: readonly Check[];
+  /** The strings in its checks that its step's code does not have. The checks may save to any of them. */
+  readonly ownPaths: readonly string[];
 }
 
 /** It uses no variable of an earlier step, so the tour can start at any. */

@@ -35,8 +35,11 @@ export function parseLesson(markdown: string, { file, name, number }: Omit<Lesso
   if (blocks.length === 0) throw mistake(file, heading.line, 'Nothing follows the title.');
   // What stands before the first step is a step too, under the lesson's title.
   const parts = cutBefore(startsStep(blocks[0]) ? blocks : [heading, ...blocks], startsStep);
-  const lastExercise = parts.findLastIndex(part => part.some(block => foldName(block) !== undefined));
-  const steps = parts.map((part, index) => parseStep(part, file, index === lastExercise ? name : `${name}/${index}`));
+  const steps: Step[] = [];
+  for (const part of parts) {
+    const earlier = steps.filter(({ exercise }) => exercise).length;
+    steps.push(parseStep(part, file, earlier === 0 ? name : `${name}#${earlier + 1}`));
+  }
   return { file, name, number, title: heading.text, steps };
 }
 
@@ -77,7 +80,7 @@ function parseStep([heading, ...blocks]: Block[], file: string, exerciseId: stri
   for (const [index, page] of pages.entries()) {
     if (choicesOf(page).length > 0) pages[index + 1] = parseAnswer(page, pages[index + 1], file);
   }
-  const exercise = folds.size > 0 ? parseExercise(folds, file, exerciseId) : undefined;
+  const exercise = folds.size > 0 ? parseExercise(folds, pages, file, exerciseId) : undefined;
   return { title: (heading as Tokens.Heading).text, pages, exercise };
 }
 
@@ -139,7 +142,7 @@ function takeFolds(blocks: readonly Block[], file: string): { body: Block[]; fol
   return { body, folds };
 }
 
-function parseExercise(folds: ReadonlyMap<string, Fold>, file: string, id: string): Exercise {
+function parseExercise(folds: ReadonlyMap<string, Fold>, pages: readonly Page[], file: string, id: string): Exercise {
   const codeOf = (name: string): Entry | undefined => {
     const fold = folds.get(name);
     if (!fold) return undefined;
@@ -158,7 +161,14 @@ function parseExercise(folds: ReadonlyMap<string, Fold>, file: string, id: strin
   if (unrecorded && !solution) {
     throw mistake(file, unrecorded.line, 'This check compares with the solution, but the exercise has none.');
   }
-  return { id, hint: folds.get('hint')?.blocks ?? [], solution, checks: parsed };
+  const ofStep = new Set(pages.flatMap(({ entries }) => entries).flatMap(({ code }) => stringsIn(code)));
+  const ofChecks = new Set(parsed.flatMap(({ statements }) => statements).flatMap(stringsIn));
+  const ownPaths = [...ofChecks].filter(path => !ofStep.has(path));
+  return { id, hint: folds.get('hint')?.blocks ?? [], solution, checks: parsed, ownPaths };
+}
+
+function stringsIn(code: string): string[] {
+  return [...code.matchAll(/(['"`])(.*?)\1/g)].map(([, , text]) => text);
 }
 
 function parsePage(blocks: Block[]): Page {
