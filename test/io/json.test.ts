@@ -23,18 +23,25 @@ test('whole numbers past 2^53 become BigInts on request, wherever they stand in 
   fc.assert(property, { seed: 1 });
 });
 
-test('by default a whole number keeps its digits, and is a BigInt only if a double would print others', () => {
+test('by default a whole number keeps its digits, and one of 64 bits past 2^53 is always a BigInt', () => {
   const property = fc.property(fc.bigInt(-(10n ** 25n), 10n ** 25n), fc.string(), (id, text) => {
     const line = `{${JSON.stringify(`x${text}`)}: [ ${id} , {"__proto__":${id}}], "2":"\\\\", "s":"[${id}]"}`;
     const [row] = valuesOf(line);
     const [first, inner] = row[`x${text}`];
     assert.deepEqual([String(first), String(Object.values(inner)), row.s], [`${id}`, `${id}`, `[${id}]`]);
-    assert.equal(typeof first, String(Number(id)) === String(id) ? 'number' : 'bigint');
+    const isDouble = Math.abs(Number(id)) > 2 ** 64 && String(Number(id)) === String(id);
+    assert.equal(first, isDouble || Number.isSafeInteger(Number(id)) ? Number(id) : id);
   });
   warningsOf(() => {
     fc.assert(property, { seed: 1 });
     const edges = '[9007199254740992, 9007199254740993, 1152921504606846976, 1152921504606847000, 1e21]';
-    assert.deepEqual(valuesOf(edges, { multiLine: true }), [2 ** 53, 2n ** 53n + 1n, 2n ** 60n, 2 ** 60, 1e21]);
+    assert.deepEqual(valuesOf(edges, { multiLine: true }), [
+      2n ** 53n,
+      2n ** 53n + 1n,
+      2n ** 60n,
+      2n ** 60n + 24n,
+      1e21,
+    ]);
   });
   assert.deepEqual(valuesOf('{"a":9007199254740993,"b":NaN}', { bigInt: false }), [{ a: 2 ** 53, b: Number.NaN }]);
 });
@@ -45,7 +52,7 @@ test('a long whole number keeps its digits when it is written with a fraction of
     assert.deepEqual(valuesOf(lines), [
       1234567890123456789n,
       [-1234567890123456789n],
-      2 ** 53 + 2,
+      2n ** 53n + 2n,
       1234567890123456800,
     ]),
   );
@@ -91,7 +98,10 @@ test('a document gives the items of its array, or else its one value, however it
   const property = fc.property(fc.oneof(fc.jsonValue(), fc.array(fc.jsonValue())), fc.nat(2), (value, indent) => {
     const text = JSON.stringify(value, null, indent);
     const parsed = JSON.parse(text);
-    assert.deepEqual(valuesOf(`\ufeff ${text}\r\n`, { multiLine: true }), Array.isArray(parsed) ? parsed : [parsed]);
+    assert.deepEqual(
+      valuesOf(`\ufeff ${text}\r\n`, { multiLine: true, bigInt: false }),
+      Array.isArray(parsed) ? parsed : [parsed],
+    );
   });
   warningsOf(() => fc.assert(property, { seed: 1, numRuns: 200 }));
 });
@@ -147,7 +157,7 @@ test("jq's indented values are read once each, wherever the splits are cut", () 
     (values, splitSize, indent) => {
       const texts = values.map(value => JSON.stringify(value, null, indent));
       assert.deepEqual(
-        valuesOf(`${texts.join('\n')}\n`, {}, splitSize * 3),
+        valuesOf(`${texts.join('\n')}\n`, { bigInt: false }, splitSize * 3),
         texts.map(text => JSON.parse(text)),
       );
     },

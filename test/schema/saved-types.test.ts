@@ -5,7 +5,7 @@ import { Agg, Timestamp } from '../../src/index.ts';
 import { TextBuffer } from '../../src/io/output/text-buffer.ts';
 import { ParquetInputFormat } from '../../src/io/parquet/parquet-input-format.ts';
 import { typeName } from '../../src/schema/data-type.ts';
-import { temporaryFolder, testContext } from '../support/context.ts';
+import { temporaryFolder, testContext, withWarnings } from '../support/context.ts';
 
 process.chdir(temporaryFolder());
 const sc = testContext({ 'spark.tsshell.backend': 'inline' });
@@ -106,6 +106,25 @@ test('a long decimal is kept or refused', () => {
     assert.throws(() => typesAfter(sc.parallelize([{ x }]), { schema: { x: type } }), /'x' is .* cannot hold/);
   }
   assert.throws(() => typesAfter(typed, { schema: { x: 'decimal(39,2)' } }), /must be a type/);
+});
+
+test('long ids from JSON are sorted and saved exactly, also those that a double prints unchanged', () => {
+  const ids = [7n, 2n ** 53n, 2n ** 53n + 2n, ...Array.from({ length: 300 }, (_, i) => 2n ** 60n + BigInt(i))];
+  writeFileSync(
+    'ids.json',
+    ids
+      .map(id => `{"id":${id}}\n`)
+      .reverse()
+      .join(''),
+  );
+  withWarnings(() => assert.deepEqual(typesAfter(sc.jsonFile('ids.json').sortBy(row => row.id)), { id: 'int64' }));
+  assert.deepEqual(
+    lastSaved({ bigInt: true }),
+    ids.map(id => ({ id })),
+  );
+  assert.throws(() => typesAfter(sc.parallelize([{ id: 2 ** 60 }]), { schema: { id: 'bigint' } }), {
+    hint: /may have lost digits/,
+  });
 });
 
 test('no row is computed twice when the columns differ between parts or change inside one', () => {

@@ -58,6 +58,9 @@ export function misfitHint(value: unknown, type: DataType): string {
     if (isInteger(type) && !Number.isInteger(value)) {
       return `Round it, or give the column the type "number" in { schema }. ${NEW_TYPE_HINT}`;
     }
+    if (isInteger(type) && !Number.isSafeInteger(value)) {
+      return 'A number past 2^53 may have lost digits. Read and compute it as a BigInt, or give the column the type "number" in { schema }.';
+    }
     if (type.kind === 'float' && Number.isFinite(Math.fround(value))) {
       return 'A FLOAT keeps only about 7 digits. To round to it, give the column the type "float" in { schema }, or use Math.fround().';
     }
