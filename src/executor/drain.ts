@@ -5,6 +5,7 @@ import { syncBuiltinESMExports } from 'node:module';
 import { now } from '../base/clock.ts';
 import { UserError } from '../core/support/errors.ts';
 import { countOfIO, isBackground, trackResources } from './async-resources.ts';
+import { callExitListeners } from './exit-listeners.ts';
 import { activeTimers, setTimersAside, type Timer } from './timers.ts';
 import { countAllLateErrors, MAX_WAIT_KEY, UnfinishedWork } from './unfinished-work.ts';
 
@@ -27,13 +28,24 @@ export function hasTimersToDrain(): boolean {
 
 /**
  * Finishes the work that tasks have left on this thread, or throws after `limit` milliseconds.
- *
+ * `isLast` says that the thread will run no more tasks.
+ */
+export async function drain(limit: number, isLast: boolean): Promise<void> {
+  const deadline = now() + limit;
+  try {
+    await finishWork(deadline);
+    if (callExitListeners('beforeExit')) await finishWork(deadline);
+  } finally {
+    if (isLast) callExitListeners('exit');
+  }
+}
+
+/**
  * A background timer may flush a batch or only close an idle connection, and nothing but running it tells which. Waiting
  * for it would delay every program that has a pool. So whenever no other work is under way, these timers are run at once.
  */
-export async function drain(limit: number): Promise<void> {
+async function finishWork(deadline: number): Promise<void> {
   trackResources();
-  const deadline = now() + limit;
   const finish = async (work: UnfinishedWork): Promise<void> => {
     const restoreTimers = setTimersAside(isBackground);
     const left = await work.finishAll(deadline - now()).finally(restoreTimers);

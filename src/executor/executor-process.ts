@@ -5,6 +5,7 @@ import { log } from '../core/support/log.ts';
 import { runAsyncThread } from './async/run-async-thread.ts';
 import { watchForCancellation } from './cancellation.ts';
 import { DiskScratch } from './disk-scratch.ts';
+import { holdExitEvents } from './exit-listeners.ts';
 import { drainExecutor, leftovers } from './leftovers.ts';
 import { endOrphan } from './orphan.ts';
 import { PipeChannel } from './pipe-channel.ts';
@@ -23,6 +24,7 @@ export function runExecutor(afterTask: () => void): Promise<never> {
   const conf = new Configuration(setup.conf);
   const executor = new Executor(setup.executorId, conf, new DiskScratch(scratch), driver);
   redirectOutput(output => driver.send(output));
+  holdExitEvents();
 
   let cwd = process.cwd();
   let reported = leftovers();
@@ -38,7 +40,7 @@ export function runExecutor(afterTask: () => void): Promise<never> {
       executor.endTask(runner);
       return;
     }
-    if (message.type === 'drain') return driver.send({ type: 'drained', error: await drainExecutor(conf) });
+    if (message.type === 'drain') return driver.send({ type: 'drained', error: await drainExecutor(conf, true) });
     if (message.type === 'driverState') {
       log.level = message.logLevel;
       cwd = message.cwd;

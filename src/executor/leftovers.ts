@@ -7,6 +7,7 @@ import { AsyncThread } from '../rdd/async/async-thread.ts';
 import { type Leftovers, lostTimersError } from '../rdd/async/protocol.ts';
 import { isTrackingResources } from './async-resources.ts';
 import { drain, hasTimersToDrain } from './drain.ts';
+import { hasExitListeners } from './exit-listeners.ts';
 import { maxWaitOf, takeLateFailure } from './unfinished-work.ts';
 
 const POLL_MILLISECONDS = 20;
@@ -14,14 +15,14 @@ const POLL_MILLISECONDS = 20;
 export function leftovers(): Leftovers {
   if (hasTimersToDrain() || AsyncThread.hasLostTimers || AsyncThread.idle.some(thread => thread.hasTimers))
     return 'timers';
-  return isTrackingResources() || AsyncThread.idle.length > 0 ? 'unknown' : 'none';
+  return isTrackingResources() || hasExitListeners() || AsyncThread.idle.length > 0 ? 'unknown' : 'none';
 }
 
 /** Drains all threads at once. Resolves to the first error, if work has failed, was lost or does not end. */
-export async function drainExecutor(conf: Configuration): Promise<ErrorData | undefined> {
+export async function drainExecutor(conf: Configuration, isLast = false): Promise<ErrorData | undefined> {
   const limit = maxWaitOf(conf);
-  for (const thread of AsyncThread.idle) thread.send({ type: 'drain', limit });
-  const errors = [await drain(limit).then(takeLateFailure, error => error)].filter(Boolean).map(errorToData);
+  for (const thread of AsyncThread.idle) thread.send({ type: 'drain', limit, isLast });
+  const errors = [await drain(limit, isLast).then(takeLateFailure, error => error)].filter(Boolean).map(errorToData);
   for (const thread of AsyncThread.idle) {
     try {
       const error = awaitDrained(thread);

@@ -19,6 +19,7 @@ import {
   runAs,
   trackResources,
 } from './async-resources.ts';
+import { onEmptyLoop } from './exit-listeners.ts';
 import { activeTimers, type Owner, type Timer } from './timers.ts';
 
 export const MAX_WAIT_KEY = 'spark.tsshell.async.maxWaitSeconds';
@@ -154,7 +155,7 @@ export class UnfinishedWork {
         }
       };
       const timer = setInterval(poll, POLL_INTERVAL).unref();
-      process.once('beforeExit', whenLoopIsEmpty);
+      onEmptyLoop(whenLoopIsEmpty);
       if (this.before.length > 0) setImmediate(poll);
     });
   }

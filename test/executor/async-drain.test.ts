@@ -21,6 +21,8 @@ writeFileSync(
    const START = {
      timeout: (rows, file) => setTimeout(() => fs.promises.appendFile(file, rows.splice(0).join('')), LONG),
      interval: (rows, file) => setInterval(() => rows.length && fs.appendFileSync(file, rows.splice(0).join('')), LONG),
+     exit: (rows, file) => process.on('exit', () => fs.appendFileSync(file, rows.join(''))),
+     beforeExit: (rows, file) => process.once('beforeExit', () => fs.promises.appendFile(file, rows.join(''))),
      byAge: (rows, file, since = Date.now()) =>
        setInterval(() => Date.now() - since > LONG && rows.length && fs.appendFileSync(file, rows.splice(0).join('')), 50),
    };
@@ -40,7 +42,7 @@ test("a client's last batch is sent when the context stops, and the time-out of 
   const sc = testContext({}, 'local[1]');
   const rows = sc.range(0, 4, 1, 2);
   const files = [];
-  for (const kind of ['timeout', 'interval', 'byAge']) {
+  for (const kind of ['timeout', 'interval', 'byAge', 'exit', 'beforeExit']) {
     const [plain, async] = ['plain', 'async'].map(how => join(folder, `${how}-${kind}`));
     rows.foreach(n => add(kind, plain, n));
     rows.foreach(async n => add(kind, async, n));

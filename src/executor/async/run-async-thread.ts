@@ -12,6 +12,7 @@ import { encode } from '../../serializer/encoder.ts';
 import { thrownFromData, thrownToData } from '../../serializer/thrown.ts';
 import { trackResourcesButNotPromises } from '../async-resources.ts';
 import { drain, hasTimersToDrain } from '../drain.ts';
+import { hasExitListeners, holdExitEvents } from '../exit-listeners.ts';
 import { redirectOutput } from '../task-output.ts';
 import { trackRaces } from '../timers.ts';
 import {
@@ -51,6 +52,7 @@ class ChainServer {
     this.channel = new TaskChannel(setup);
     trackResourcesButNotPromises();
     trackRaces();
+    holdExitEvents();
     redirectOutput(output => this.channel.send(output));
     process.on('uncaughtException', error => this.fail(error));
   }
@@ -58,7 +60,7 @@ class ChainServer {
   async serve(): Promise<void> {
     const message = await this.nextMessage();
     if (message.type !== 'drain') return this.serveChain(message as Begin);
-    const error = await this.untilIdle(drain(message.limit)).then(takeLateFailure, error => error);
+    const error = await this.untilIdle(drain(message.limit, message.isLast)).then(takeLateFailure, error => error);
     this.channel.send({ type: 'drained', error: error && errorToData(error) });
   }
 
@@ -75,6 +77,7 @@ class ChainServer {
     let stalls: StallDetector | undefined;
     /** How many messages had come when the thread was last certain to be stuck. */
     let stuckAfter: number | undefined;
+    let isEnding = false;
     this.received = 1;
     try {
       if (begin.definitions) await adoptDefinitions(decode(begin.definitions));
@@ -98,7 +101,8 @@ class ChainServer {
           if (!chain?.hasOpenCalls) return this.untilIdle(work.finish(wait, task.failure !== undefined));
           // The thread is about to be killed with its open calls, but not with the rows that a client still holds.
           work.abandon();
-          return hasTimersToDrain() && this.untilIdle(drain(limit));
+          isEnding = hasTimersToDrain() || hasExitListeners();
+          return isEnding && this.untilIdle(drain(limit, true));
         });
         chain = new RunningChain(plan, channel, task);
         for (message = await this.nextMessage(); message.type !== 'end'; message = await this.nextMessage()) {
@@ -115,7 +119,7 @@ class ChainServer {
       channel.send({ type: 'failed', error: rejectionToData(error) });
       while ((message as TaskMessage).type !== 'end') message = await this.nextMessage();
     }
-    const hasOpenCalls = chain?.hasOpenCalls ?? false;
+    const hasOpenCalls = isEnding || (chain?.hasOpenCalls ?? false);
     channel.send({ type: 'ended', accumulated, hasOpenCalls, hasTimers: !hasOpenCalls && hasTimersToDrain() });
   }
 

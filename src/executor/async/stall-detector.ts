@@ -1,7 +1,9 @@
 // A promise that nothing will ever settle would hang its job. A plain Node process notices that its event loop is
 // empty and exits. An async thread's loop is kept alive by the channel to its task, so that is set aside to check.
+
 import type { Stall } from '../../rdd/async/protocol.ts';
 import { mayStillCallBack } from '../async-resources.ts';
+import { onEmptyLoop } from '../exit-listeners.ts';
 import { allTimers, type Owner, setTimersAside, type Timer } from '../timers.ts';
 import type { TaskChannel } from './task-channel.ts';
 
@@ -36,7 +38,7 @@ export class StallDetector {
     private readonly isUnderWay: () => boolean,
     private readonly onStall: (verdict: Stall['verdict']) => void,
   ) {
-    process.on('beforeExit', this.whenLoopIsEmpty);
+    onEmptyLoop(this.whenLoopIsEmpty);
   }
 
   stop(): void {

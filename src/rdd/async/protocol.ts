@@ -89,7 +89,7 @@ export type TaskMessage =
   /** Asks a `PartitionStep` for one more `Results`. */
   | { type: 'more' }
   /** Comes between chains. The thread finishes what they have left running, within `limit` milliseconds. */
-  | { type: 'drain'; limit: number }
+  | { type: 'drain'; limit: number; isLast: boolean }
   /** With the task's error, if it has failed. */
   | { type: 'end'; failure: ErrorData | undefined };
 
