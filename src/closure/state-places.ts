@@ -34,6 +34,8 @@ const MAX_WRAPPER_VARIABLES = 30;
 /** Vitest, Babel and TypeScript give such names to the modules that a file imports. */
 const NAME_OF_IMPORT = /^_.|_\d+$/;
 const COMPILERS_HELPER = /^__(?!vi)[a-zA-Z]+\d*$/;
+/** The fields that a promise has only if it was made while async hooks were enabled, as `inspect` prints them. */
+const ADDED_BY_HOOKS = /,\s+\[?Symbol\((async_id_symbol|owner)\).*/s;
 
 const usersFunctions = new WeakMap<object, boolean>();
 const fingerprints = new WeakMap<object, string>();
@@ -138,7 +140,14 @@ export function callbacksIn(root: object): [Step[], object][] {
 export function fingerprintOf(value: object): string {
   if (fingerprints.has(value)) return fingerprints.get(value) as string;
   const shown = (value as Partial<Intl.Collator>).resolvedOptions?.() ?? value;
-  const fingerprint = String(spreadKey(inspect(shown, { depth: 6, customInspect: false, showHidden: true })));
+  const text = inspect(shown, {
+    depth: 6,
+    customInspect: false,
+    showHidden: true,
+    breakLength: Infinity,
+    compact: true,
+  });
+  const fingerprint = String(spreadKey(value instanceof Promise ? text.replace(ADDED_BY_HOOKS, ' }') : text));
   fingerprints.set(value, fingerprint);
   return fingerprint;
 }
@@ -163,4 +172,16 @@ function fieldsOf(value: object): [Step, unknown][] {
     const { value: part, get } = Object.getOwnPropertyDescriptor(value, name) ?? {};
     return get ? [['getter', name], get] : [['field', name], part];
   });
+}
+
+export function textOfFunction(f: object): string | undefined {
+  return typeof f === 'function' ? Function.prototype.toString.call(f) : undefined;
+}
+
+/** The text of a function, or that of each method of a class. */
+export function textsOf(f: object): string[] {
+  if (!textOfFunction(f)?.startsWith('class')) return [textOfFunction(f) as string];
+  return [f, Reflect.get(f, 'prototype')]
+    .flatMap(holder => Object.values(Object.getOwnPropertyDescriptors(holder)))
+    .flatMap(({ value, get }) => (value === f ? [] : (textOfFunction(get ?? value) ?? [])));
 }

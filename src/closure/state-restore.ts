@@ -8,13 +8,24 @@ import { UserError } from '../core/support/errors.ts';
 import { decode } from '../serializer/decoder.ts';
 import { KINDS, type KindName, kindOf } from '../serializer/kinds.ts';
 import type { Ref } from '../serializer/object-description.ts';
+import { restoreProperty } from './class-members.ts';
 import { readFunction, SUPERCLASS } from './function-text.ts';
 import { setPrivateField } from './inspector.ts';
 import { warnIfSettingsDiffer } from './library-settings.ts';
 import { loadExport, type ModuleExport, staleExports, wasLoaded } from './modules.ts';
 import { asPattern } from './reassigned-exports.ts';
 import { shipment } from './shipped-modules.ts';
-import { fingerprintOf, follow, isObject, type Step, type Variable, variablesOf, weakMapOf } from './state-places.ts';
+import {
+  fingerprintOf,
+  follow,
+  isObject,
+  type Step,
+  textOfFunction,
+  textsOf,
+  type Variable,
+  variablesOf,
+  weakMapOf,
+} from './state-places.ts';
 import { type Snapshot, type StateNode, typeNameOf } from './state-snapshot.ts';
 import { canRefill, presentValue, refill, setItems, Unavailable, writeField, writeVariable } from './state-writes.ts';
 import { rebuild } from './unpack.ts';
@@ -45,6 +56,8 @@ const ownById = new Map<number, unknown>();
 const records = new WeakMap<object, Map<string, string>>();
 /** The functions through which a variable of each name has been restored. */
 const usersOfVariables = new Map<string, Map<object, User>>();
+/** For each function, how to undo the writes to its fields and methods, by the key in its record. */
+const undoings = new WeakMap<object, Map<string, () => void>>();
 
 export function restoreSnapshot(bytes: Uint8Array, moment: Moment): void {
   const { roots, nodes } = decode<Snapshot>(bytes);
@@ -106,11 +119,15 @@ class Restorer {
   private matchParts(): void {
     let hasSameCompiler = false;
     for (const { own, node, name } of this.matches.values()) {
-      hasSameCompiler ||= node.text !== undefined && shipment.entry === undefined && node.text === textOf(own);
+      hasSameCompiler ||= node.text !== undefined && shipment.entry === undefined && node.text === textOfFunction(own);
       const match = (ref: Ref, part: () => unknown, partName: string): void => {
         if (!Array.isArray(ref)) return;
         const [value, known] = [part(), ownById.get(ref[0])];
         const wanted = this.nodes.get(ref[0]) as StateNode;
+        if (wanted.isBuffer) {
+          if (isOwnBuffer(value, wanted)) ownById.set(ref[0], value);
+          return;
+        }
         // A module may have been loaded twice here, so there may be two of a function. Data keeps its identity.
         const isTaken = known !== undefined && (wanted.shape === 'object' || wanted.shape === 'value');
         const id = isObject(value) ? idsOfOwn.get(value) : undefined;
@@ -138,7 +155,9 @@ class Restorer {
     }
     if (isProxy(value) || !isSameName(typeNameOf(value), node.type)) return false;
     if (node.shape === 'function')
-      return typeof value === 'function' && !isNative(value) && (!hasSameCompiler || textOf(value) === node.text);
+      return (
+        typeof value === 'function' && !isNative(value) && (!hasSameCompiler || textOfFunction(value) === node.text)
+      );
     if (typeof value === 'function') return false;
     if (node.shape === 'value') return canRefill(value, decode(node.bytes as Uint8Array));
     const isAsItMustBe = ([[step], ref]: [Step[], Ref]): boolean =>
@@ -176,7 +195,7 @@ class Restorer {
   private restoreParts(match: Match): void {
     const { own, node, name } = match;
     if (node.where) warnIfSettingsDiffer(node.where.state, own);
-    if (node.shape === 'opaque') return;
+    if (node.shape === 'opaque' || node.isBuffer) return;
     const record = records.get(own);
     const entries = entriesOf(node);
     entries.forEach(([key, token], at) => {
@@ -194,6 +213,8 @@ class Restorer {
       }
     });
     records.set(own, new Map(entries));
+    // A method that the driver has put back is no longer among the parts.
+    for (const [key, undo] of undoings.get(own) ?? []) if (!records.get(own)?.has(key)) undo();
     if (node.shape === 'function') this.shareRecords(own, node, record);
   }
 
@@ -235,9 +256,11 @@ class Restorer {
     const read = (): unknown => (variable ? presentValue(own, variable) : follow(own, [kind, key]));
     const present = read();
     if (Array.isArray(ref) && isObject(present) && idsOfOwn.get(present) === ref[0]) return;
+    if (Array.isArray(ref) && isOwnBuffer(present, this.nodes.get(ref[0]))) return;
     const value = this.valueOf(ref, name);
     const isWritten = (): boolean => Object.is(read(), value);
     if (isWritten() && (kind !== 'field' || Object.hasOwn(own, key))) return;
+    if (node.shape === 'function' && (kind === 'method' || kind === 'field')) noteOriginal(own, [kind, key]);
     if (variable) writeVariable(own, variable, value, isWritten);
     else if (kind === 'private') setPrivateField(own, key, value);
     else if (kind === 'weak') weakMapOf(own, key)?.set(own, value);
@@ -345,6 +368,23 @@ class Restorer {
   }
 }
 
+function isOwnBuffer(value: unknown, node: StateNode | undefined): boolean {
+  return node?.isBuffer === true && isObject(value) && kindOf(value) === node.kind;
+}
+
+function noteOriginal(f: object, [kind, key]: Step): void {
+  const holder = kind === 'method' ? Reflect.get(f, 'prototype') : f;
+  const original = Object.getOwnPropertyDescriptor(holder, key);
+  const known = undoings.get(f) ?? new Map<string, () => void>();
+  undoings.set(f, known);
+  const part = `${kind} ${key}`;
+  if (known.has(part)) return;
+  known.set(part, () => {
+    known.delete(part);
+    restoreProperty(holder, key, original);
+  });
+}
+
 function ownExport(where: ModuleExport): unknown {
   try {
     return wasLoaded(where.source) ? loadExport(where) : undefined;
@@ -382,16 +422,4 @@ function nameOfPart(node: StateNode, [[kind, key]]: Step[], nameOfHolder: string
 function isSameName(one: string, other: string): boolean {
   const [a, b] = [one, other].map(name => name.replace(/^_+|\d+$/g, ''));
   return a === b || /default/.test(a + b);
-}
-
-function textOf(f: object): string | undefined {
-  return typeof f === 'function' ? Function.prototype.toString.call(f) : undefined;
-}
-
-/** The text of a function, or that of each method of a class. */
-function textsOf(f: object): string[] {
-  if (!textOf(f)?.startsWith('class')) return [textOf(f) as string];
-  return [f, Reflect.get(f, 'prototype')]
-    .flatMap(holder => Object.values(Object.getOwnPropertyDescriptors(holder)))
-    .flatMap(({ value, get }) => (value === f ? [] : (textOf(get ?? value) ?? [])));
 }

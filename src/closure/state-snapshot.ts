@@ -9,6 +9,7 @@ import { nameOf } from '../core/support/registry.ts';
 import { Encoder, encode, encodePlain } from '../serializer/encoder.ts';
 import { KINDS, type KindName, kindOf } from '../serializer/kinds.ts';
 import { classOf, hasBuiltInPrototype, type Ref } from '../serializer/object-description.ts';
+import { isBuffer, piecesOf } from './buffers.ts';
 import { pathOfBuiltIn } from './built-ins.ts';
 import { isBeyondText } from './class-members.ts';
 import { isNamespace, membersOf } from './exports.ts';
@@ -50,6 +51,8 @@ export interface StateNode {
   hash?: string;
   /** Set if no executor can have it already, as with a mock or a function of the entry file. */
   isDriversOnly?: boolean;
+  /** Set for a collection of rows that wait to be written. Each process keeps its own, so its items are left out. */
+  isBuffer?: boolean;
   /** Where a package exports it. */
   where?: ModuleExport;
 }
@@ -81,7 +84,7 @@ export function takeSnapshot(exports: readonly ModuleExport[], useLibrary: (wher
     const value = loadExport(where);
     return isObject(value) ? [[where, (writer.refTo(value) as [number])[0]]] : [];
   });
-  return encodePlain({ roots, nodes: writer.describeAll() });
+  return encodePlain({ roots, nodes: writer.describeAll(roots.map(([, id]) => id as number)) });
 }
 
 class SnapshotWriter {
@@ -101,9 +104,51 @@ class SnapshotWriter {
     return [id];
   }
 
-  describeAll(): Snapshot['nodes'] {
+  describeAll(roots: readonly number[]): Snapshot['nodes'] {
     // Describing a value may reach more values, and the iterator yields those too.
-    return Array.from(this.reached, ([id, value]) => [id, this.describe(value)]);
+    const nodes = new Map(Array.from(this.reached, ([id, value]) => [id, this.describe(value)]));
+    for (const [id, refs] of this.findBuffers(nodes, roots)) {
+      // It gets another id, because a later job may read its items, and the executors must then see it as new.
+      for (const ref of refs) ref[0] = -id;
+      const value = this.reached.get(id) as object;
+      nodes.delete(id);
+      nodes.set(-id, {
+        shape: 'object',
+        type: typeNameOf(value),
+        kind: kindOf(value),
+        parts: [],
+        items: [],
+        isBuffer: true,
+      });
+    }
+    return [...nodes];
+  }
+
+  /** The collections that are used as buffers wherever they are held, with the references to each. */
+  private findBuffers(nodes: ReadonlyMap<number, StateNode>, roots: readonly number[]): Map<number, number[][]> {
+    const functions = [...nodes].filter(([, { shape }]) => shape === 'function');
+    const texts = functions.flatMap(([id]) => piecesOf(this.reached.get(id) as object));
+    const answers = new Map<string, boolean>();
+    const holdsBuffer = ([kind, key]: Step, isArray: boolean): boolean => {
+      const [name, isPublic] = [key.slice(key.indexOf('.') + 1), kind !== 'variable' && kind !== 'private'];
+      const question = `${isPublic} ${isArray} ${name}`;
+      if (!answers.has(question)) answers.set(question, name !== '' && isBuffer(name, isPublic, isArray, texts));
+      return answers.get(question) as boolean;
+    };
+    const buffers = new Map<number, number[][]>();
+    const others = new Set(roots);
+    for (const { parts, items = [] } of nodes.values()) {
+      for (const item of items) if (Array.isArray(item)) others.add(item[0]);
+      for (const [[step], ref] of parts) {
+        if (!Array.isArray(ref)) continue;
+        const { type, shape } = nodes.get(ref[0]) as StateNode;
+        if (shape === 'opaque' || !/^(Array|Map|Set)$/.test(type)) continue;
+        if (holdsBuffer(step, type === 'Array')) buffers.get(ref[0])?.push(ref) ?? buffers.set(ref[0], [ref]);
+        else others.add(ref[0]);
+      }
+    }
+    for (const id of others) buffers.delete(id);
+    return buffers;
   }
 
   private describe(value: object | symbol): StateNode {

@@ -123,3 +123,46 @@ test('state that cannot be brought to an executor is refused by name, for the ta
   assert.match(id, /"id" reads "runId", which has another value on the driver/);
   assert.deepEqual([fine, remedied], ['/', ['db', '1,5']]);
 });
+
+test('rows that wait in a buffer stay with the process that added them', () => {
+  const files = {
+    'm.mjs': `let rows = []; export const settings = { rate: 1 };
+      export function add(n) { rows.push(n * settings.rate) }
+      export function flush() { const batch = rows; rows = []; return batch }
+      class Client { queue = []; add(n) { this.queue.push(n) } flush() { const all = []; while (this.queue.length) all.push(this.queue.shift()); return all } }
+      class List { items = []; add(n) { this.items.push(n) } take() { return this.items.splice(0) } }
+      const names = []; export class Names { constructor() { this.all = [...names] } static add(n) { names.push(n) } }
+      export const client = new Client(), list = new List();
+      const counts = new Map(); export function count(n) { counts.set(n, (counts.get(n) ?? 0) + 1) }
+      export function report() { const entries = [...counts]; counts.clear(); return entries }
+      const memo = new Map();
+      export function rate() { const r = memo.get(0) ?? settings.rate; memo.set(0, r); if (memo.size > 9) memo.clear(); return r }
+      const seen = []; export function see(n) { seen.push(n) } export const all = () => seen;`,
+  };
+  const shown = run(
+    files,
+    `const { add, flush, client, list, see, all, settings, Names, count, report, rate } = m;
+     add(100); client.add(100); list.add(100); see(100); Names.add(100); count(100);
+     inTask(n => { add(n); client.add(n); count(n); rate() });
+     show(flush(), client.flush());
+     settings.rate = 2;
+     inTask(n => { add(n); client.add(n); see(n); count(n) });
+     show(inTask(() => [flush(), client.flush(), list.items, all(), new Names().all, report(), rate()]));`,
+  );
+  assert.deepEqual(shown, [[[100], [100]], [[[1, 2], [1, 1], [100], [100], [100], [[1, 2]], 2]]]);
+});
+
+test('a method that is replaced and put back is put back in the executors, and a settled promise is no obstacle', () => {
+  const files = {
+    'm.mjs': `class Tax { #rate = 1; of() { return this.#rate } } const tax = new Tax(), { of } = Tax.prototype;
+      export const patch = f => { Tax.prototype.of = f ?? of }, read = () => tax.of();
+      let last = Promise.resolve(); export function enqueue(n) { last = last.then(() => n); return n }`,
+  };
+  const shown = run(
+    files,
+    `const { patch, read, enqueue } = m;
+     show(inTask(n => enqueue(n)));
+     for (const f of [undefined, () => 2, undefined]) { patch(f); show(inTask(() => read())) }`,
+  );
+  assert.deepEqual(shown, [[1], [1], [2], [1]]);
+});

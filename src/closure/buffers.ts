@@ -1,0 +1,57 @@
+// A client that writes in batches collects rows in an array, a Map or a Set, and later sends them and empties it. Those
+// rows belong to the process that added them. A copy in each executor would be sent again, and would replace its own rows.
+import { textOf } from './import-graph.ts';
+import { filesOfProgram, isProgramOrTest } from './program-files.ts';
+import { asPattern } from './reassigned-exports.ts';
+import { textOfFunction, textsOf } from './state-places.ts';
+
+/** What code can do with a collection, by the text that follows its name. Anything else reads its items. */
+const USES: [letter: string, pattern: RegExp][] = [
+  ['A', /^\.(push|set|add)\(/],
+  ['E', /^\s*=\s*(\[\]|(\/\*.*?\*\/\s*)?new (Map|Set)\b)|^\.length\s*=\s*0|^\.clear\(\)/],
+  ['RE', /^\.splice\(0\b/],
+  ['F', /^\.(get|has)\(/],
+  ['L', /^\.(length|size)\b/],
+];
+const RETURNS = /\breturn[ \t]+[^\s;}]|[^}]$/;
+
+/**
+ * Whether functions with these texts only add to the collection of this name, and read it only to empty it. Other code may
+ * read a public one, so for that they must be seen to empty it, and the entry file must not mention it.
+ */
+export function isBuffer(name: string, isPublic: boolean, isArray: boolean, texts: readonly string[]): boolean {
+  const occurrence = new RegExp(`(?<![\\w$])${asPattern(name)}(?![\\w$])`, 'g');
+  const untilEmpty = new RegExp(`while\\s*\\([\\w$.]*${asPattern(name)}\\.length( > 0)?\\)`);
+  // For each function, a letter for each use: Add, Empty, Find, Read or Length.
+  const uses = texts.map(text =>
+    Array.from(text.matchAll(occurrence), ({ index }) => {
+      const rest = text.slice(index + name.length);
+      if (rest.startsWith('.shift()') && untilEmpty.test(text)) return 'RE';
+      // This updates an entry, as in `counts.set(key, counts.get(key) + 1)`. A cache would return what it finds.
+      if (/^\.(get|has)\(/.test(rest) && text.includes(`${name}.set(`) && !RETURNS.test(text)) return '';
+      return USES.find(([, pattern]) => pattern.test(rest))?.[0] ?? 'R';
+    }).join(''),
+  );
+  // Code that adds after it has read and emptied the array may be putting the items back.
+  const keepsItems = (each: string): boolean => /F|R[^E]*$|R.*E.*A|^L+$/.test(each);
+  const isEmptied = uses.some(each => /R.*E/.test(each));
+  if (!uses.some(each => each.includes('A')) || uses.some(keepsItems)) return false;
+  if (!isArray && !isEmptied && !isListedAndCleared(name)) return false;
+  if (!isPublic) return true;
+  const field = new RegExp(`\\.${asPattern(name)}(?![\\w$])`);
+  return isEmptied && ![...filesOfProgram()].some(file => isProgramOrTest(file) && field.test(textOf(file)));
+}
+
+/** Whether the program goes through a Map or a Set and then clears it. A function that only a timer calls may do that. */
+function isListedAndCleared(name: string): boolean {
+  const word = asPattern(name);
+  const listed = `(\\bof\\s+|\\.\\.\\.|\\()${word}\\s*[)\\],]|\\b${word}\\.(entries|keys|values|forEach)\\(`;
+  const pattern = new RegExp(`(${listed})[^]{0,400}?\\b${word}(\\.clear\\(\\)|\\s*=\\s*new\\b)`);
+  return [...filesOfProgram()].some(file => pattern.test(textOf(file)));
+}
+
+/** The text of a function. For a class, the text of each method, and what is left: its constructor and fields. */
+export function piecesOf(f: object): string[] {
+  const methods = textsOf(f);
+  return [...methods, methods.reduce((rest, method) => rest.replace(method, ''), textOfFunction(f) as string)];
+}
