@@ -35,7 +35,7 @@ export class Timer {
   isAbandoned = false;
   /** The stack is formatted only if it is read, which is rare. */
   private readonly origin = captureStack();
-  private knownAuthor: Timer['author'] | undefined;
+  private knownPlace: string | undefined;
 
   constructor(
     readonly handle: NodeTimer,
@@ -58,10 +58,13 @@ export class Timer {
 
   /** Whose code set it. The engine includes Node. */
   get author(): 'user' | 'library' | 'engine' {
-    if (this.knownAuthor) return this.knownAuthor;
-    const [frame] = userFrames(this.origin.stack);
-    this.knownAuthor = frame === undefined ? 'engine' : frame.includes('node_modules/') ? 'library' : 'user';
-    return this.knownAuthor;
+    return this.place === '' ? 'engine' : this.place.includes('node_modules/') ? 'library' : 'user';
+  }
+
+  /** The stack frame that set it, or an empty string if that is the engine's. */
+  get place(): string {
+    this.knownPlace ??= userFrames(this.origin.stack)[0]?.trim() ?? '';
+    return this.knownPlace;
   }
 
   get servesConnection(): boolean {

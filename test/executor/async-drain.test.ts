@@ -24,7 +24,7 @@ writeFileSync(
      exit: (rows, file) => process.on('exit', () => fs.appendFileSync(file, rows.join(''))),
      beforeExit: (rows, file) => process.once('beforeExit', () => fs.promises.appendFile(file, rows.join(''))),
      byAge: (rows, file, since = Date.now()) =>
-       setInterval(() => Date.now() - since > LONG && rows.length && fs.appendFileSync(file, rows.splice(0).join('')), 50),
+       setInterval(() => Date.now() - since > 600 && rows.splice(0).length && fs.appendFileSync(file, String(Date.now())), 50),
    };
    exports.add = (kind, file, row) => {
      if (!queues.has(file)) START[kind](queues.set(file, []).get(file), file);
@@ -33,6 +33,11 @@ writeFileSync(
    exports.heartbeat = file => void setInterval(() => fs.promises.appendFile(file, '.'), LONG);`,
 );
 writeFileSync(join(folder, 'client.ts'), `export { add, heartbeat } from 'batches';`);
+writeFileSync(
+  join(folder, 'watchdog.ts'),
+  `export const watchdog = setTimeout(() => { throw new Error('too slow') }, 600_000);
+   export const twice = n => 2 * n;`,
+);
 const { add, heartbeat } = await importModule('./client.ts', folder);
 
 const read = file => (existsSync(file) ? readFileSync(file, 'utf8') : '');
@@ -42,7 +47,7 @@ test("a client's last batch is sent when the context stops, and the time-out of 
   const sc = testContext({}, 'local[1]');
   const rows = sc.range(0, 4, 1, 2);
   const files = [];
-  for (const kind of ['timeout', 'interval', 'byAge', 'exit', 'beforeExit']) {
+  for (const kind of ['timeout', 'interval', 'exit', 'beforeExit']) {
     const [plain, async] = ['plain', 'async'].map(how => join(folder, `${how}-${kind}`));
     rows.foreach(n => add(kind, plain, n));
     rows.foreach(async n => add(kind, async, n));
@@ -57,6 +62,17 @@ test("a client's last batch is sent when the context stops, and the time-out of 
   assert.deepEqual([...files, early, slow].map(read), [...files.map(() => '0123'), '', 'xxxx']);
 });
 
+test("a batch that waits for its age gets the true time, and a module's deadline does not fire early", async () => {
+  const { twice, watchdog } = await importModule('./watchdog.ts', folder);
+  clearTimeout(watchdog);
+  const sc = testContext({}, 'local[1]');
+  const file = join(folder, 'byAge');
+  const start = Date.now();
+  sc.range(0, 1, 1, 1).foreach(n => add('byAge', file, twice(n)));
+  sc.stop();
+  assert.ok(Number(read(file)) > start && Number(read(file)) <= Date.now(), read(file));
+});
+
 test('a thread that is killed with a stuck call sends its batch first', () => {
   const one = testContext(NO_WAIT, 'local[1]').range(0, 1, 1, 1);
   const file = join(folder, 'stuck');
@@ -66,10 +82,11 @@ test('a thread that is killed with a stuck call sends its batch first', () => {
 });
 
 test('work that never ends, or that was killed with its executor, makes stop() throw', () => {
-  const endless = testContext(NO_WAIT, 'local[1]');
+  const endless = testContext({}, 'local[1]');
   const file = join(folder, 'beats');
   endless.range(0, 1, 1, 1).foreach(() => heartbeat(file));
   assert.throws(() => endless.stop(), { code: 'UNFINISHED_WORK', hint: /unref/ });
+  assert.equal(read(file), '...');
 
   const crashing = testContext({}, 'local[1]');
   crashing.range(0, 1, 1, 1).foreach(n => add('timeout', file, n));
