@@ -6,6 +6,7 @@ import { isNative } from '../base/obstacles.ts';
 import { isMap, isProxy } from '../base/values.ts';
 import { UserError } from '../core/support/errors.ts';
 import { decode } from '../serializer/decoder.ts';
+import { Encoder } from '../serializer/encoder.ts';
 import { KINDS, type KindName, kindOf } from '../serializer/kinds.ts';
 import type { Ref } from '../serializer/object-description.ts';
 import { restoreProperty } from './class-members.ts';
@@ -92,8 +93,9 @@ class Restorer {
       if (!this.isRootReplaced) this.add(id, root, this.name);
     }
     this.matchParts();
-    this.isChanged = [...this.matches.values()].some(({ own, node }) =>
-      entriesOf(node).some(([key, token]) => (records.get(own)?.get(key) ?? token) !== token),
+    this.isChanged = [...this.matches.values()].some(
+      ({ own, node }) =>
+        records.has(own) && entriesOf(node).some(([key, token]) => (records.get(own)?.get(key) ?? token) !== token),
     );
   }
 
@@ -159,7 +161,7 @@ class Restorer {
         typeof value === 'function' && !isNative(value) && (!hasSameCompiler || textOfFunction(value) === node.text)
       );
     if (typeof value === 'function') return false;
-    if (node.shape === 'value') return canRefill(value, decode(node.bytes as Uint8Array));
+    if (node.shape === 'value') return hasBytes(value, node) || canRefill(value, decode(node.bytes as Uint8Array));
     const isAsItMustBe = ([[step], ref]: [Step[], Ref]): boolean =>
       Array.isArray(ref) || Object.is(ref, follow(value, step));
     return kindOf(value) === node.kind && (!Object.isFrozen(value) || node.parts.every(isAsItMustBe));
@@ -200,6 +202,7 @@ class Restorer {
     const entries = entriesOf(node);
     entries.forEach(([key, token], at) => {
       const [path, ref] = node.parts[at] ?? [];
+      if (path && node.perProcess?.includes(path[0][1])) return;
       const place = path ? nameOfPart(node, path, name) : name;
       const isKnown = record?.has(key) ? record.get(key) === token : this.isSharedVariable(match, path, token);
       if (this.moment === 'after setup' || (isKnown && !(this.isChanged && this.mayBeCache(node, path, ref)))) return;
@@ -272,6 +275,7 @@ class Restorer {
 
   private writeContents({ own, node, name }: Match): void {
     if (node.bytes) {
+      if (hasBytes(own, node)) return;
       const value = decode<object>(node.bytes);
       if (!isDeepStrictEqual(own, value)) refill(own, value);
       return;
@@ -383,6 +387,12 @@ function noteOriginal(f: object, [kind, key]: Step): void {
     known.delete(part);
     restoreProperty(holder, key, original);
   });
+}
+
+/** A large table is usually the same here as on the driver. Encoding it shows that sooner than decoding the driver's. */
+function hasBytes(own: object, { bytes }: StateNode): boolean {
+  const ownBytes = Encoder.encodeIfTree(own);
+  return ownBytes !== undefined && Buffer.compare(ownBytes, bytes as Uint8Array) === 0;
 }
 
 function ownExport(where: ModuleExport): unknown {

@@ -2,6 +2,7 @@
 // `setRate(7)`. Before each job, the driver therefore describes all the state that the imported values can reach.
 // `state-restore.ts` brings the executor's modules to that state.
 import { isAbsolute } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { digest } from '../base/bytes.ts';
 import { isNative } from '../base/obstacles.ts';
 import { isProxy } from '../base/values.ts';
@@ -12,6 +13,7 @@ import { classOf, hasBuiltInPrototype, type Ref } from '../serializer/object-des
 import { isBuffer, piecesOf } from './buffers.ts';
 import { pathOfBuiltIn } from './built-ins.ts';
 import { isBeyondText } from './class-members.ts';
+import { DataWatch } from './data-watch.ts';
 import { isNamespace, membersOf } from './exports.ts';
 import { readFunction } from './function-text.ts';
 import { textOf } from './import-graph.ts';
@@ -19,6 +21,7 @@ import { boundPartsOf, privateFieldsOf, scriptOf } from './inspector.ts';
 import { digestOfSettings, libraryExportOf } from './library-settings.ts';
 import { noteLoadedModules } from './loaded-modules.ts';
 import { loadExport, type ModuleExport } from './modules.ts';
+import { isPerProcess } from './per-process.ts';
 import { filesOfProgram, isProgramOrTest } from './program-files.ts';
 import { asPattern, isReassignedProperty } from './reassigned-exports.ts';
 import {
@@ -42,6 +45,8 @@ export interface StateNode {
   readonly type: string;
   /** Its variables, fields and prototype. For an opaque value: the user's functions inside it. */
   readonly parts: [path: Step[], value: Ref][];
+  /** The keys of the parts of which each process keeps its own value. */
+  perProcess?: string[];
   kind?: KindName;
   /** The items of an array, a Map or a Set. */
   items?: Ref[];
@@ -62,6 +67,20 @@ export interface Snapshot {
   readonly nodes: [id: number, node: StateNode][];
 }
 
+type UseLibrary = (where: ModuleExport) => void;
+
+interface ClassFacts {
+  /** The text of the class and of the user's classes that it extends. */
+  readonly text: string;
+  /** The fields that a package's base class keeps are that package's own affair. */
+  readonly extendsLibrary: boolean;
+  /** The names of the WeakMaps in which it keeps the state of its instances. */
+  readonly weakMaps: readonly string[];
+}
+
+const NO_CLASS: ClassFacts = { text: '', extendsLibrary: false, weakMaps: [] };
+/** A snapshot of more objects than this is kept, and used again while they do not change. */
+const MANY_OBJECTS = 1000;
 /** A collection with more items than this is sent whole if possible, which is much faster. */
 const MANY_ITEMS = 64;
 /** A plain object with this many functions of a package was made by that package. */
@@ -72,28 +91,35 @@ const CONTAINERS = new Set<KindName>(['object', 'array', 'map', 'set']);
 const RELEASES = ['close', 'destroy', 'dispose', 'end', 'free'];
 
 const ids = new WeakMap<object, number>();
+const classFacts = new WeakMap<object, ClassFacts>();
 const symbolIds = new Map<symbol, number>();
 const notEncodable = new WeakSet<object>();
 let lastId = 0;
+let kept: { roots: unknown; isUnchanged(useLibrary: UseLibrary): boolean; bytes: Uint8Array } | undefined;
 
 /** `useLibrary` is called for each package that an executor may need in order to rebuild a function. */
-export function takeSnapshot(exports: readonly ModuleExport[], useLibrary: (where: ModuleExport) => void): Uint8Array {
+export function takeSnapshot(exports: readonly ModuleExport[], useLibrary: UseLibrary): Uint8Array {
   noteLoadedModules();
   const writer = new SnapshotWriter(useLibrary);
   const roots = exports.flatMap(where => {
     const value = loadExport(where);
     return isObject(value) ? [[where, (writer.refTo(value) as [number])[0]]] : [];
   });
-  return encodePlain({ roots, nodes: writer.describeAll(roots.map(([, id]) => id as number)) });
+  if (kept && isDeepStrictEqual(kept.roots, roots) && kept.isUnchanged(useLibrary)) return kept.bytes;
+  const bytes = encodePlain({ roots, nodes: writer.describeAll(roots.map(([, id]) => id as number)) });
+  const isUnchanged = writer.watchIfLarge();
+  kept = isUnchanged && { roots, isUnchanged, bytes };
+  return bytes;
 }
 
 class SnapshotWriter {
   private readonly reached = new Map<number, object | symbol>();
   /** The values of variables that the program can assign to. */
   private readonly replaceable = new Set<unknown>();
+  private readonly described = new Map<object | symbol, StateNode>();
   private readonly fieldNames = new Map<object, string>();
 
-  constructor(private readonly useLibrary: (where: ModuleExport) => void) {}
+  constructor(private useLibrary: UseLibrary) {}
 
   refTo(value: unknown): Ref {
     if (!isObject(value) && typeof value !== 'symbol') return value as Ref;
@@ -106,7 +132,7 @@ class SnapshotWriter {
 
   describeAll(roots: readonly number[]): Snapshot['nodes'] {
     // Describing a value may reach more values, and the iterator yields those too.
-    const nodes = new Map(Array.from(this.reached, ([id, value]) => [id, this.describe(value)]));
+    const nodes = new Map(Array.from(this.reached, ([id, value]) => [id, this.describeAndNote(value)]));
     for (const [id, refs] of this.findBuffers(nodes, roots)) {
       // It gets another id, because a later job may read its items, and the executors must then see it as new.
       for (const ref of refs) ref[0] = -id;
@@ -151,6 +177,28 @@ class SnapshotWriter {
     return buffers;
   }
 
+  private describeAndNote(value: object | symbol): StateNode {
+    const node = this.describe(value);
+    this.described.set(value, node);
+    return node;
+  }
+
+  /** After `describeAll`: a quick test of whether it would give the same again. A small state needs none. */
+  watchIfLarge(): ((useLibrary: UseLibrary) => boolean) | undefined {
+    if (this.described.size <= MANY_OBJECTS) return undefined;
+    const data = new DataWatch();
+    const others: [object | symbol, StateNode][] = [];
+    for (const [value, node] of this.described) {
+      if (isObject(value) && isOpenData(value, node)) data.add(value, node.kind as KindName);
+      else others.push([value, this.describe(value)]);
+    }
+    this.described.clear();
+    return useLibrary => {
+      this.useLibrary = useLibrary;
+      return data.isUnchanged() && others.every(([value, node]) => isDeepStrictEqual(this.describe(value), node));
+    };
+  }
+
   private describe(value: object | symbol): StateNode {
     if (typeof value === 'symbol') return { shape: 'opaque', type: 'symbol', parts: [] };
     if (isNamespace(value) && !libraryExportOf(value)) {
@@ -181,7 +229,9 @@ class SnapshotWriter {
     const [text, file] = [Function.prototype.toString.call(f), scriptOf(f)];
     const isDriversOnly = !isAbsolute(file) || isProgramOrTest(file);
     const parts: StateNode['parts'] = [];
+    const perProcess: string[] = [];
     for (const [key, { name, value }] of variablesOf(f)) {
+      if (!isObject(value) && !isDriversOnly && isPerProcess(name, text, textOf(file))) perProcess.push(key);
       if (!isObject(value) && !isDriversOnly && belongsToProcess(name, textOf(file))) continue;
       if (isObject(value) && isAssignedAgain(name, textOf(file))) this.replaceable.add(value);
       const library = isDriversOnly && isObject(value) && libraryExportOf(value);
@@ -197,27 +247,28 @@ class SnapshotWriter {
     if (/\bstatic\s+#/.test(text)) parts.push(...this.privateFields(f, text));
     if (/^class\b/.test(text) && Object.getPrototypeOf(f) !== Function.prototype)
       parts.push(this.part('parent', '', Object.getPrototypeOf(f)));
-    return { shape: 'function', type: typeNameOf(f), parts, text, isDriversOnly };
+    return { shape: 'function', type: typeNameOf(f), parts, perProcess, text, isDriversOnly };
   }
 
   private describeObject(value: object, kind: KindName, classes: object[]): StateNode {
-    const text = classes.join();
-    // The fields that a package's base class keeps are that package's own affair.
-    const extendsLibrary = classes.length > 0 && !isNative(Object.getPrototypeOf(classes.at(-1)));
+    const { text, extendsLibrary, weakMaps } = classes.length > 0 ? factsOf(classes) : NO_CLASS;
     const keys = (KINDS[kind].keys ?? Object.getOwnPropertyNames)(value).filter(
       (key): key is string => typeof key === 'string' && (!extendsLibrary || text.includes(`this.${key}`)),
     );
     const parts = this.fields(value, keys, 'field');
     if (text.includes('#')) parts.push(...this.privateFields(value, text));
     if (classes.length > 0) parts.push(this.part('class', '', classes[0]));
-    for (const [, name] of String(classes[0]).matchAll(KEEPS_IN_WEAK_MAP)) {
+    for (const name of weakMaps) {
       const map = weakMapOf(value, name);
       if (map?.has(value)) parts.push(this.part('weak', name, map.get(value)));
     }
     const items = (kind === 'array' ? Array.from(value as unknown[]) : KINDS[kind].contents?.(value))?.map(item =>
       this.refTo(item),
     );
-    return { shape: 'object', type: typeNameOf(value), kind, parts, items };
+    const node: StateNode = { shape: 'object', type: typeNameOf(value), kind, parts, items };
+    for (const [[[, key]], ref] of text ? parts : [])
+      if (!Array.isArray(ref) && isPerProcess(key, text, text)) node.perProcess = [...(node.perProcess ?? []), key];
+    return node;
   }
 
   private opaque(value: object): StateNode {
@@ -278,6 +329,23 @@ function usersClassesOf(value: object): object[] {
   const classes: object[] = [];
   for (let type = classOf(value); type && isUsersFunction(type); type = Object.getPrototypeOf(type)) classes.push(type);
   return classes;
+}
+
+/** A table may have a great many instances of one class, so its text is read once. */
+function factsOf(classes: readonly object[]): ClassFacts {
+  const facts = classFacts.get(classes[0]) ?? {
+    text: classes.join(),
+    extendsLibrary: !isNative(Object.getPrototypeOf(classes.at(-1))),
+    weakMaps: Array.from(String(classes[0]).matchAll(KEEPS_IN_WEAK_MAP), ([, name]) => name),
+  };
+  classFacts.set(classes[0], facts);
+  return facts;
+}
+
+/** Whether all of an object's state is in its ordinary fields and its items. */
+function isOpenData(value: object, { shape, parts }: StateNode): boolean {
+  if (shape !== 'object' || parts.some(([[[step]]]) => step !== 'field' && step !== 'class')) return false;
+  return !classFacts.get(classOf(value) ?? Object)?.weakMaps.length;
 }
 
 function isLibrarysObject(value: object): boolean {

@@ -166,3 +166,38 @@ test('a method that is replaced and put back is put back in the executors, and a
   );
   assert.deepEqual(shown, [[1], [1], [2], [1]]);
 });
+
+test('each process keeps the values from which it makes ids and random numbers', () => {
+  const files = {
+    'm.mjs': `const pid = process.pid, prefix = Math.random().toString(36), runId = Math.random();
+      let count = 0, seed = Math.random() * 2 ** 30, calls = 0;
+      class Ids { prefix = Math.random(); count = 0; next() { return this.prefix + '-' + this.count++ } }
+      const ids = new Ids();
+      const nextId = () => prefix + '-' + count++, random = () => (seed = (seed * 48271) % 2147483647);
+      export const unique = () => [pid, nextId(), ids.next(), random()];
+      export function shared() { calls++; return runId }`,
+  };
+  const [[inTask, onDriver, ...runIds]] = run(
+    files,
+    'show(inTask(() => m.unique()), m.unique(), inTask(() => m.shared()), m.shared())',
+  );
+  assert.equal(new Set([...inTask, ...onDriver]).size, 8);
+  assert.equal(runIds[0], runIds[1]);
+});
+
+test('a change anywhere in a large table of objects reaches the next job', () => {
+  const files = {
+    'm.mjs': `class Row { constructor(n) { this.n = n; this.tags = new Set() } }
+      export const rows = Array.from({ length: 600 }, (_, n) => new Row(n));
+      let rate = 1; export const setRate = to => { rate = to };
+      export const last = () => [rows.length, rows.at(-1).n * rate, rows.at(-1).tags.size, rows.at(-1).more ?? 0];`,
+  };
+  const rounds = run(
+    files,
+    `const { rows, last, setRate } = m;
+     const changes = [() => {}, () => {}, () => rows[599].n++, () => rows[599].tags.add(1), () => { rows[599].more = 1 }, () => setRate(2), () => rows.pop()];
+     for (const change of changes) { change(); show(inTask(() => last()), last()) }`,
+  );
+  for (const [inTask, onDriver] of rounds) assert.deepEqual(inTask, onDriver);
+  assert.equal(new Set(rounds.map(String)).size, 6);
+});
