@@ -23,25 +23,20 @@ test('whole numbers past 2^53 become BigInts on request, wherever they stand in 
   fc.assert(property, { seed: 1 });
 });
 
-test('by default a whole number keeps its digits, and one of 64 bits past 2^53 is always a BigInt', () => {
+test('by default a whole number keeps its digits, and is a BigInt only if a double would change it', () => {
   const property = fc.property(fc.bigInt(-(10n ** 25n), 10n ** 25n), fc.string(), (id, text) => {
     const line = `{${JSON.stringify(`x${text}`)}: [ ${id} , {"__proto__":${id}}], "2":"\\\\", "s":"[${id}]"}`;
     const [row] = valuesOf(line);
     const [first, inner] = row[`x${text}`];
     assert.deepEqual([String(first), String(Object.values(inner)), row.s], [`${id}`, `${id}`, `[${id}]`]);
-    const isDouble = Math.abs(Number(id)) > 2 ** 64 && String(Number(id)) === String(id);
-    assert.equal(first, isDouble || Number.isSafeInteger(Number(id)) ? Number(id) : id);
+    const isExact = BigInt(Number(id)) === id;
+    const isDouble = (isExact || Math.abs(Number(id)) > 2 ** 64) && String(Number(id)) === String(id);
+    assert.equal(first, isDouble ? Number(id) : id);
   });
   warningsOf(() => {
     fc.assert(property, { seed: 1 });
     const edges = '[9007199254740992, 9007199254740993, 1152921504606846976, 1152921504606847000, 1e21]';
-    assert.deepEqual(valuesOf(edges, { multiLine: true }), [
-      2n ** 53n,
-      2n ** 53n + 1n,
-      2n ** 60n,
-      2n ** 60n + 24n,
-      1e21,
-    ]);
+    assert.deepEqual(valuesOf(edges, { multiLine: true }), [2 ** 53, 2n ** 53n + 1n, 2n ** 60n, 2n ** 60n + 24n, 1e21]);
   });
   assert.deepEqual(valuesOf('{"a":9007199254740993,"b":NaN}', { bigInt: false }), [{ a: 2 ** 53, b: Number.NaN }]);
 });
@@ -52,7 +47,7 @@ test('a long whole number keeps its digits when it is written with a fraction of
     assert.deepEqual(valuesOf(lines), [
       1234567890123456789n,
       [-1234567890123456789n],
-      2n ** 53n + 2n,
+      2 ** 53 + 2,
       1234567890123456800,
     ]),
   );

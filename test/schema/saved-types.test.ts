@@ -109,7 +109,7 @@ test('a long decimal is kept or refused', () => {
 });
 
 test('long ids from JSON are sorted and saved exactly, also those that a double prints unchanged', () => {
-  const ids = [7n, 2n ** 53n, 2n ** 53n + 2n, ...Array.from({ length: 300 }, (_, i) => 2n ** 60n + BigInt(i))];
+  const ids = [7n, 2n ** 53n + 1n, ...Array.from({ length: 300 }, (_, i) => 2n ** 60n + BigInt(i))];
   writeFileSync(
     'ids.json',
     ids

@@ -17,8 +17,8 @@ export interface JsonOptions {
   /** Whether a record that is not JSON fails the job (the default), or is left out and reported. */
   badRecords?: BadRecordMode;
   /**
-   * If true, every whole number past 2^53 becomes a BigInt, and if false it is rounded. By default it becomes a
-   * BigInt with a warning, unless it is past 2^64 and a double prints the same digits. Smaller ones are always numbers.
+   * If true, every whole number past 2^53 becomes a BigInt, and if false it is rounded. By default only those that
+   * would lose digits become BigInts, with a warning.
    */
   bigInt?: boolean;
   /** Whether each file is one document, whose items are the records if it is an array. */

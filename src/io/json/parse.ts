@@ -78,17 +78,18 @@ export class JsonParser {
     if (token.length < LONG) return number;
     if (this.bigInt === false || Number.isSafeInteger(number)) return undefined;
     const [digits] = token.split('.');
-    // The double that prints as 1152921504606847000 is 24 less, so even such an id would sort and join wrongly.
-    // Past 64 bits, digits that a double prints are taken to come from one, as JavaScript writes 1e20 in full.
-    const isDouble = !this.bigInt && Math.abs(number) > 2 ** 64 && String(number) === digits;
-    return isDouble ? undefined : BigInt(digits);
+    const exact = BigInt(digits);
+    if (this.bigInt || String(number) !== digits) return exact;
+    // The double that prints as 1152921504606847000 is 24 less, so such an id would sort and join wrongly.
+    // Past 64 bits, digits that a double prints are taken to come from one.
+    return BigInt(number) === exact || Math.abs(number) > 2 ** 64 ? undefined : exact;
   }
 
   private warn(): void {
     this.hasWarned = true;
     const message =
-      `${displayPath(this.path)} has whole numbers past 2^53, which were read as BigInts to keep their digits. ` +
-      'Pass { bigInt: true } if you want that, or { bigInt: false } to round them.';
+      `${displayPath(this.path)} has whole numbers past 2^53. Those that would lose digits were read as BigInts. ` +
+      'Pass { bigInt: true } to read them all as BigInts, or { bigInt: false } to round them.';
     // One warning serves for all the files of a folder.
     log.write({ level: 'WARN', source: 'JsonInputFormat', message, topic: 'BigInts in JSON' });
   }

@@ -48,7 +48,7 @@ function toKeep(value: unknown): unknown {
   return typeof value === 'object' ? copyOf(value) : detachKey(value);
 }
 
-/** A column of JSON has BigInts only for whole numbers past 2^53, so the two may meet. */
+/** A column of JSON has BigInts only where numbers would lose digits, so the two may meet. */
 function plus(a: Numeric, b: Numeric): Numeric {
   const isWhole = (n: Numeric): boolean => typeof n === 'bigint' || Number.isInteger(n);
   return isWhole(a) && isWhole(b) ? BigInt(a) + BigInt(b) : Number(a) + Number(b);
