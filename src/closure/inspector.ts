@@ -50,6 +50,11 @@ export function boundPartsOf(f: object): unknown[] | undefined {
   return target ? [target, self, ...(args as unknown[])] : undefined;
 }
 
+/** The target and the handler of a Proxy. No trap runs. */
+export function proxiedPartsOf(proxy: object): unknown[] {
+  return hiddenProperties(proxy, ['[[Target]]', '[[Handler]]']);
+}
+
 /** Where a function is written. A bound or native function has no location. */
 export function locationOf(f: object): Debugger.Location | undefined {
   return hiddenProperties(f, ['[[FunctionLocation]]'])[0] as Debugger.Location | undefined;

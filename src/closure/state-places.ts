@@ -5,9 +5,10 @@ import { isNative } from '../base/obstacles.ts';
 import { isMap, isProxy } from '../base/values.ts';
 import { spreadKey } from '../core/support/keys.ts';
 import { classOf } from '../serializer/object-description.ts';
+import { readSetting } from './assigned-settings.ts';
 import { isNamespace } from './exports.ts';
 import { readFunction } from './function-text.ts';
-import { boundPartsOf, privateFieldsOf, scopesOf, scriptOf } from './inspector.ts';
+import { boundPartsOf, privateFieldsOf, proxiedPartsOf, scopesOf, scriptOf } from './inspector.ts';
 import { libraryExportOf } from './library-settings.ts';
 import { withValues } from './outer-variables.ts';
 import { isEngineFile } from './program-files.ts';
@@ -15,7 +16,19 @@ import { readVariable, variableOf } from './scope-values.ts';
 
 /** How to get from a value to one of its parts. */
 export type Step = [
-  kind: 'variable' | 'field' | 'getter' | 'method' | 'private' | 'weak' | 'bound' | 'entry' | 'class' | 'parent',
+  kind:
+    | 'variable'
+    | 'field'
+    | 'getter'
+    | 'method'
+    | 'private'
+    | 'weak'
+    | 'bound'
+    | 'entry'
+    | 'class'
+    | 'parent'
+    | 'proxied'
+    | 'setting',
   key: string,
 ];
 
@@ -85,6 +98,10 @@ export function follow(holder: unknown, [kind, key]: Step): unknown {
       return weakMapOf(holder, key)?.get(holder);
     case 'bound':
       return boundPartsOf(holder)?.[Number(key)];
+    case 'proxied':
+      return isProxy(holder) ? proxiedPartsOf(holder)[Number(key)] : undefined;
+    case 'setting':
+      return readSetting(holder, key);
     case 'entry':
       return isMap(holder) ? holder.get(key) : undefined;
     case 'class':

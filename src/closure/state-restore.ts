@@ -9,6 +9,7 @@ import { decode } from '../serializer/decoder.ts';
 import { Encoder } from '../serializer/encoder.ts';
 import { KINDS, type KindName, kindOf } from '../serializer/kinds.ts';
 import type { Ref } from '../serializer/object-description.ts';
+import { writeSetting } from './assigned-settings.ts';
 import { restoreProperty } from './class-members.ts';
 import { readFunction, SUPERCLASS } from './function-text.ts';
 import { setPrivateField } from './inspector.ts';
@@ -16,6 +17,7 @@ import { warnIfSettingsDiffer } from './library-settings.ts';
 import { loadExport, type ModuleExport, staleExports, wasLoaded } from './modules.ts';
 import { asPattern } from './reassigned-exports.ts';
 import { shipment } from './shipped-modules.ts';
+import { HOLDERS, holderOf, setHeldItems } from './state-holders.ts';
 import {
   fingerprintOf,
   follow,
@@ -28,6 +30,7 @@ import {
   weakMapOf,
 } from './state-places.ts';
 import { type Snapshot, type StateNode, typeNameOf } from './state-snapshot.ts';
+import { compareTable, fillFromTable, type Table } from './state-tables.ts';
 import { canRefill, presentValue, refill, setItems, Unavailable, writeField, writeVariable } from './state-writes.ts';
 import { rebuild } from './unpack.ts';
 
@@ -72,6 +75,7 @@ export function restoreSnapshot(bytes: Uint8Array, moment: Moment): void {
 class Restorer {
   private readonly matches = new Map<object, Match>();
   private readonly variables = new Map<object, Map<string, Variable>>();
+  private readonly comparisons = new Map<object, ReturnType<typeof compareTable>>();
   private readonly name: string;
   /** Whether the driver has changed some of this state since the last snapshot. */
   private readonly isChanged: boolean;
@@ -120,7 +124,15 @@ class Restorer {
 
   private matchParts(): void {
     let hasSameCompiler = false;
+    const postponed = new Map<object, number>();
     for (const { own, node, name } of this.matches.values()) {
+      // The values of a WeakMap can be matched only after its keys, so it moves to the end while others are found.
+      if (node.holder === 'weakMap' && postponed.get(own) !== this.matches.size) {
+        postponed.set(own, this.matches.size);
+        this.matches.delete(own);
+        this.matches.set(own, { own, node, name });
+        continue;
+      }
       hasSameCompiler ||= node.text !== undefined && shipment.entry === undefined && node.text === textOfFunction(own);
       const match = (ref: Ref, part: () => unknown, partName: string): void => {
         if (!Array.isArray(ref)) return;
@@ -131,19 +143,46 @@ class Restorer {
           return;
         }
         // A module may have been loaded twice here, so there may be two of a function. Data keeps its identity.
-        const isTaken = known !== undefined && (wanted.shape === 'object' || wanted.shape === 'value');
+        const isTaken = known !== undefined && wanted.shape !== 'function' && wanted.shape !== 'opaque';
         const id = isObject(value) ? idsOfOwn.get(value) : undefined;
         if (id === ref[0] || (id === undefined && !isTaken && this.canStandFor(value, wanted, hasSameCompiler)))
           this.add(ref[0], value, partName);
         else if (known !== undefined) this.add(ref[0], known, partName);
       };
       for (const [path, ref] of node.parts) match(ref, () => this.read(own, node, path), nameOfPart(node, path, name));
-      const items = node.items?.some(Array.isArray) ? (KINDS[kindOf(own)].contents?.(own) ?? []) : [];
+      const items = node.items?.some(Array.isArray) ? this.itemsOf(own, node) : [];
       node.items?.forEach((ref, at, refs) => {
-        const isByKey = isMap(own) && at % 2 === 1 && !Array.isArray(refs[at - 1]);
+        const isByKey = node.shape === 'object' && isMap(own) && at % 2 === 1 && !Array.isArray(refs[at - 1]);
         match(ref, () => (isByKey ? own.get(refs[at - 1]) : items[at]), name);
       });
     }
+  }
+
+  /** What the executor has in place of the node's items. */
+  private itemsOf(own: object, node: StateNode): unknown[] {
+    if (node.holder) return this.heldItemsOf(own, node);
+    if (node.shape !== 'table') return KINDS[kindOf(own)].contents?.(own) ?? [];
+    const areKnown = node.items?.every(ref => ownById.has((ref as [number])[0]));
+    return areKnown && records.has(own) ? [] : this.compare(own, node).links;
+  }
+
+  /** A value is looked up by its key, except for a listener, since one event may have several. */
+  private heldItemsOf(own: object, { holder, shape, items = [] }: StateNode): unknown[] {
+    if (!holder || (shape === 'opaque' && holderOf(own) !== holder)) return [];
+    if (holder === 'emitter') return HOLDERS.emitter.list(own, []);
+    const keys = items.map(ref => (Array.isArray(ref) ? ownById.get(ref[0]) : ref));
+    const present = HOLDERS[holder].list(
+      own,
+      keys.filter((_, at) => at % 2 === 0),
+    );
+    const values = new Map(present.flatMap((key, at) => (at % 2 === 0 ? [[key, present[at + 1]] as const] : [])));
+    return keys.map((_, at) => (at % 2 === 1 ? values.get(keys[at - 1]) : undefined));
+  }
+
+  private compare(own: object, { bytes }: StateNode): ReturnType<typeof compareTable> {
+    const comparison = this.comparisons.get(own) ?? compareTable(decode(bytes as Uint8Array), own);
+    this.comparisons.set(own, comparison);
+    return comparison;
   }
 
   private canStandFor(value: unknown, node: StateNode, hasSameCompiler: boolean): boolean {
@@ -162,6 +201,8 @@ class Restorer {
       );
     if (typeof value === 'function') return false;
     if (node.shape === 'value') return hasBytes(value, node) || canRefill(value, decode(node.bytes as Uint8Array));
+    if (node.shape === 'table')
+      return kindOf(value) === node.kind && (!Object.isFrozen(value) || this.compare(value, node).isSame);
     const isAsItMustBe = ([[step], ref]: [Step[], Ref]): boolean =>
       Array.isArray(ref) || Object.is(ref, follow(value, step));
     return kindOf(value) === node.kind && (!Object.isFrozen(value) || node.parts.every(isAsItMustBe));
@@ -197,11 +238,11 @@ class Restorer {
   private restoreParts(match: Match): void {
     const { own, node, name } = match;
     if (node.where) warnIfSettingsDiffer(node.where.state, own);
-    if (node.shape === 'opaque' || node.isBuffer) return;
+    const [parts, entries] = [writablePartsOf(node), entriesOf(node)];
+    if (node.isBuffer || (node.shape === 'opaque' && entries.length === 0)) return;
     const record = records.get(own);
-    const entries = entriesOf(node);
     entries.forEach(([key, token], at) => {
-      const [path, ref] = node.parts[at] ?? [];
+      const [path, ref] = parts[at] ?? [];
       if (path && node.perProcess?.includes(path[0][1])) return;
       const place = path ? nameOfPart(node, path, name) : name;
       const isKnown = record?.has(key) ? record.get(key) === token : this.isSharedVariable(match, path, token);
@@ -265,6 +306,7 @@ class Restorer {
     if (isWritten() && (kind !== 'field' || Object.hasOwn(own, key))) return;
     if (node.shape === 'function' && (kind === 'method' || kind === 'field')) noteOriginal(own, [kind, key]);
     if (variable) writeVariable(own, variable, value, isWritten);
+    else if (kind === 'setting') writeSetting(own, key, value);
     else if (kind === 'private') setPrivateField(own, key, value);
     else if (kind === 'weak') weakMapOf(own, key)?.set(own, value);
     else if (kind === 'class') Reflect.setPrototypeOf(own, Reflect.get(value as object, 'prototype'));
@@ -274,6 +316,25 @@ class Restorer {
   }
 
   private writeContents({ own, node, name }: Match): void {
+    if (node.holder) {
+      if (node.shape === 'opaque' && holderOf(own) !== node.holder) throw new Unavailable();
+      const items = (node.items ?? []).map(ref =>
+        node.holder === 'emitter' ? this.listenerOf(ref, name) : this.valueOf(ref, name),
+      );
+      if (!setHeldItems(node.holder, own, items, [...ownById.values()])) throw new Unavailable();
+      return;
+    }
+    if (node.shape === 'table') {
+      const links = (node.items ?? []).map(ref => this.valueOf(ref, name));
+      const found = this.compare(own, node);
+      if (found.isSame && links.every((link, at) => link === found.links[at])) return;
+      if (Object.isFrozen(own)) throw new Unavailable();
+      if (node.kind === 'object') refill(own, {});
+      else setItems(own, []);
+      fillFromTable(decode<Table>(node.bytes as Uint8Array), own, links);
+      this.comparisons.delete(own);
+      return;
+    }
     if (node.bytes) {
       if (hasBytes(own, node)) return;
       const value = decode<object>(node.bytes);
@@ -287,6 +348,24 @@ class Restorer {
     for (const key of Object.keys(own)) if (!keys.has(key)) Reflect.deleteProperty(own, key);
   }
 
+  /** A listener that cannot be sent, such as one that closes the driver's server, matters only if a task emits its event. */
+  private listenerOf(ref: Ref, name: string): unknown {
+    try {
+      return this.valueOf(ref, name);
+    } catch (error) {
+      if (!(error instanceof Unavailable)) throw error;
+      return () => {
+        throw new UserError(
+          'CANNOT_TRAVEL',
+          `"${name}" has a listener on the driver that cannot be sent to the executors.`,
+          {
+            hint: 'Add the listener inside sc.setup(), or bring the events back to the driver with an accumulator.',
+          },
+        );
+      };
+    }
+  }
+
   /** The executor's counterpart of one of the driver's values. It is made if there is none. */
   private valueOf(ref: Ref, name: string): unknown {
     if (!Array.isArray(ref)) return ref;
@@ -294,7 +373,7 @@ class Restorer {
     const node = this.nodes.get(id) as StateNode;
     if (ownById.has(id)) this.add(id, ownById.get(id), name);
     else if (node.shape === 'function') this.makeFunction(id, node, name);
-    else if (node.shape === 'object') this.makeObject(id, node, name);
+    else if (node.shape === 'object' || node.shape === 'table') this.makeObject(id, node, name);
     else if (node.bytes) this.add(id, decode(node.bytes), name);
     else if (node.where && (node.where.source.kind === 'require' || wasLoaded(node.where.source)))
       this.add(id, loadExport(node.where), name);
@@ -405,11 +484,16 @@ function ownExport(where: ModuleExport): unknown {
 }
 
 /** For each part and then for the contents: a key, and a text that changes whenever the driver's value does. */
-function entriesOf({ shape, parts, items = [], hash = '' }: StateNode): [key: string, token: string][] {
-  const entries = parts.map(([path, ref]): [string, string] => [path.flat().join(' '), tokenOf(ref)]);
-  if (shape === 'opaque') return [];
-  if (shape === 'function') return entries;
+function entriesOf(node: StateNode): [key: string, token: string][] {
+  const { shape, holder, items = [], hash = '' } = node;
+  const entries = writablePartsOf(node).map(([path, ref]): [string, string] => [path.flat().join(' '), tokenOf(ref)]);
+  if (shape === 'function' || (shape === 'opaque' && !holder)) return entries;
   return [...entries, [CONTENTS, hash + JSON.stringify([entries.map(([key]) => key), items.map(tokenOf)])]];
+}
+
+/** The other parts of an opaque value only lead to the user's functions and objects. */
+function writablePartsOf({ shape, parts }: StateNode): StateNode['parts'] {
+  return shape === 'opaque' ? parts.filter(([[step]]) => step?.[0] === 'setting') : parts;
 }
 
 function tokenOf(ref: Ref): string {

@@ -1,6 +1,7 @@
 // An executor imports the user's modules afresh, so it would not see what the program has done to them, as with
 // `setRate(7)`. Before each job, the driver therefore describes all the state that the imported values can reach.
 // `state-restore.ts` brings the executor's modules to that state.
+import { EventEmitter } from 'node:events';
 import { isAbsolute } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { digest } from '../base/bytes.ts';
@@ -10,6 +11,7 @@ import { nameOf } from '../core/support/registry.ts';
 import { Encoder, encode, encodePlain } from '../serializer/encoder.ts';
 import { KINDS, type KindName, kindOf } from '../serializer/kinds.ts';
 import { classOf, hasBuiltInPrototype, type Ref } from '../serializer/object-description.ts';
+import { assignedPaths, readSetting } from './assigned-settings.ts';
 import { isBuffer, piecesOf } from './buffers.ts';
 import { pathOfBuiltIn } from './built-ins.ts';
 import { isBeyondText } from './class-members.ts';
@@ -17,13 +19,14 @@ import { DataWatch } from './data-watch.ts';
 import { isNamespace, membersOf } from './exports.ts';
 import { readFunction } from './function-text.ts';
 import { textOf } from './import-graph.ts';
-import { boundPartsOf, privateFieldsOf, scriptOf } from './inspector.ts';
+import { boundPartsOf, privateFieldsOf, proxiedPartsOf, scriptOf } from './inspector.ts';
 import { digestOfSettings, libraryExportOf } from './library-settings.ts';
 import { noteLoadedModules } from './loaded-modules.ts';
 import { loadExport, type ModuleExport } from './modules.ts';
 import { isPerProcess } from './per-process.ts';
 import { filesOfProgram, isProgramOrTest } from './program-files.ts';
 import { asPattern, isReassignedProperty } from './reassigned-exports.ts';
+import { HOLDERS, type HolderName, holderOf } from './state-holders.ts';
 import {
   callbacksIn,
   fingerprintOf,
@@ -33,23 +36,27 @@ import {
   variablesOf,
   weakMapOf,
 } from './state-places.ts';
+import { isStillListed, type Listed, listTable } from './state-tables.ts';
 
 /** One object or function. A reference to it holds its id, which stays the same from one snapshot to the next. */
 export interface StateNode {
   /**
    * A `function` is the user's own, and an `object` is plain or has the user's class. Both are described part by part.
-   * A `value` is sent whole. An `opaque` one, such as a database pool, cannot be sent, and each executor keeps its own.
+   * A `value` is sent whole, and so is a `table`, which is a large collection. An `opaque` one, such as a database pool,
+   * cannot be sent, and each executor keeps its own.
    */
-  readonly shape: 'function' | 'object' | 'value' | 'opaque';
+  readonly shape: 'function' | 'object' | 'value' | 'table' | 'opaque';
   /** The name of the function, or of the object's class. */
   readonly type: string;
-  /** Its variables, fields and prototype. For an opaque value: the user's functions inside it. */
+  /** Its variables, fields and prototype. For an opaque value: the user's functions inside it, and its settings. */
   readonly parts: [path: Step[], value: Ref][];
   /** The keys of the parts of which each process keeps its own value. */
   perProcess?: string[];
   kind?: KindName;
-  /** The items of an array, a Map or a Set. */
+  /** The items of an array, a Map or a Set. For a table: its links. */
   items?: Ref[];
+  /** Set if the items are listed and replaced through the object's own methods. */
+  holder?: HolderName;
   text?: string;
   bytes?: Uint8Array;
   /** A hash of `bytes`, or of what can be seen of an opaque value that the program may have replaced. */
@@ -83,6 +90,8 @@ const NO_CLASS: ClassFacts = { text: '', extendsLibrary: false, weakMaps: [] };
 const MANY_OBJECTS = 1000;
 /** A collection with more items than this is sent whole if possible, which is much faster. */
 const MANY_ITEMS = 64;
+/** A collection with more items than this is described as a table if possible. */
+const MANY_ROWS = 1000;
 /** A plain object with this many functions of a package was made by that package. */
 const MANY_FUNCTIONS = 4;
 const KEEPS_IN_WEAK_MAP = /(?<![\w$.])([\w$]+)\.set\(\s*this\s*,/g;
@@ -94,6 +103,11 @@ const ids = new WeakMap<object, number>();
 const classFacts = new WeakMap<object, ClassFacts>();
 const symbolIds = new Map<symbol, number>();
 const notEncodable = new WeakSet<object>();
+const tables = new WeakMap<object, Listed & Pick<StateNode, 'bytes' | 'hash'>>();
+/** Large collections that hold more than data, or share their rows with another. */
+const notTables = new WeakSet<object>();
+/** For each table, the others that are known to have none of its rows. */
+const disjointTables = new WeakMap<Listed, WeakSet<Listed>>();
 let lastId = 0;
 let kept: { roots: unknown; isUnchanged(useLibrary: UseLibrary): boolean; bytes: Uint8Array } | undefined;
 
@@ -103,6 +117,7 @@ export function takeSnapshot(exports: readonly ModuleExport[], useLibrary: UseLi
   const writer = new SnapshotWriter(useLibrary);
   const roots = exports.flatMap(where => {
     const value = loadExport(where);
+    writer.noteName(value, where.path?.at(-1) ?? where.name);
     return isObject(value) ? [[where, (writer.refTo(value) as [number])[0]]] : [];
   });
   if (kept && isDeepStrictEqual(kept.roots, roots) && kept.isUnchanged(useLibrary)) return kept.bytes;
@@ -118,8 +133,16 @@ class SnapshotWriter {
   private readonly replaceable = new Set<unknown>();
   private readonly described = new Map<object | symbol, StateNode>();
   private readonly fieldNames = new Map<object, string>();
+  /** The variables, fields and exports that hold each object. */
+  private readonly names = new Map<unknown, Set<string>>();
+  /** For an opaque value: the paths of its settings, and whether it is a lookup table that the driver fills. */
+  private readonly uses = new Map<object, { settings: string[]; isLookup: boolean }>();
 
   constructor(private useLibrary: UseLibrary) {}
+
+  noteName(value: unknown, name: string | undefined): void {
+    if (isObject(value) && name) this.names.set(value, (this.names.get(value) ?? new Set()).add(name));
+  }
 
   refTo(value: unknown): Ref {
     if (!isObject(value) && typeof value !== 'symbol') return value as Ref;
@@ -131,8 +154,11 @@ class SnapshotWriter {
   }
 
   describeAll(roots: readonly number[]): Snapshot['nodes'] {
-    // Describing a value may reach more values, and the iterator yields those too.
-    const nodes = new Map(Array.from(this.reached, ([id, value]) => [id, this.describeAndNote(value)]));
+    const nodes = new Map<number, StateNode>();
+    do {
+      // Describing a value may reach more values, and the iterator yields those too.
+      for (const [id, value] of this.reached) if (!nodes.has(id)) nodes.set(id, this.describeAndNote(value));
+    } while (this.dropTablesThatShareRows(nodes) || this.noteUses(nodes));
     for (const [id, refs] of this.findBuffers(nodes, roots)) {
       // It gets another id, because a later job may read its items, and the executors must then see it as new.
       for (const ref of refs) ref[0] = -id;
@@ -148,6 +174,54 @@ class SnapshotWriter {
       });
     }
     return [...nodes];
+  }
+
+  /** How the program uses an opaque value is known only when the rest has been described. It is then described again. */
+  private noteUses(nodes: Map<number, StateNode>): boolean {
+    const opaque = [...nodes].filter(([id, node]) => node.shape === 'opaque' && this.mayBeConfigured(id, node));
+    if (opaque.length === 0) return false;
+    const functions = [...nodes].flatMap(([id, { text }]) => (text ? [this.reached.get(id) as object] : []));
+    const code = functions.flatMap(piecesOf).join('\n');
+    const files = new Set([...filesOfProgram(), ...functions.map(scriptOf).filter(isAbsolute)]);
+    const texts = [...files].map(textOf);
+    const sizeBefore = nodes.size;
+    for (const [id, node] of opaque) {
+      const value = this.reached.get(id) as object;
+      const names = [...(this.names.get(value) ?? [])];
+      const calls = (method: string): boolean => names.some(name => code.includes(`${name}.${method}(`));
+      const holder = holderOf(value);
+      const filledBy = holder && HOLDERS[holder].filledBy;
+      const isLookup = filledBy !== undefined && !calls(filledBy) && (calls('get') || calls('has'));
+      const settings = assignedPaths(names, texts);
+      if (!isLookup && settings.length === 0) continue;
+      this.uses.set(value, { settings, isLookup });
+      if (!isDeepStrictEqual(this.opaque(value), node)) nodes.delete(id);
+    }
+    return nodes.size < sizeBefore;
+  }
+
+  private mayBeConfigured(id: number, { where, isDriversOnly }: StateNode): boolean {
+    const value = this.reached.get(id) as object;
+    if (!this.names.has(value) || where || isDriversOnly) return false;
+    return !isProxy(value) && !isNamespace(value) && value !== process.env && value !== globalThis;
+  }
+
+  /** A row that is also held elsewhere needs a node of its own, or it would become two objects in the executors. */
+  private dropTablesThatShareRows(nodes: Map<number, StateNode>): boolean {
+    const all = [...nodes].flatMap(([id, { shape }]) => {
+      const value = this.reached.get(id) as object;
+      return shape === 'table' ? [{ id, value, listed: tables.get(value) as Listed }] : [];
+    });
+    const sizeBefore = nodes.size;
+    for (const { id, value, listed } of all) {
+      const isShared = all.some(other => other.id !== id && !canBeApart(listed, other.listed));
+      const isRow = (each: object | symbol): boolean => each !== value && listed.rows.has(each as object);
+      if (!isShared && ![...this.reached.values()].some(isRow)) continue;
+      if (isShared) notTables.add(value);
+      tables.delete(value);
+      nodes.delete(id);
+    }
+    return nodes.size < sizeBefore;
   }
 
   /** The collections that are used as buffers wherever they are held, with the references to each. */
@@ -185,12 +259,13 @@ class SnapshotWriter {
 
   /** After `describeAll`: a quick test of whether it would give the same again. A small state needs none. */
   watchIfLarge(): ((useLibrary: UseLibrary) => boolean) | undefined {
-    if (this.described.size <= MANY_OBJECTS) return undefined;
+    const hasTable = [...this.described.values()].some(({ shape }) => shape === 'table');
+    if (this.described.size <= MANY_OBJECTS && !hasTable) return undefined;
     const data = new DataWatch();
     const others: [object | symbol, StateNode][] = [];
     for (const [value, node] of this.described) {
       if (isObject(value) && isOpenData(value, node)) data.add(value, node.kind as KindName);
-      else others.push([value, this.describe(value)]);
+      else others.push([value, node.shape === 'table' ? node : this.describe(value)]);
     }
     this.described.clear();
     return useLibrary => {
@@ -205,7 +280,7 @@ class SnapshotWriter {
       const members = membersOf(value).filter(([, member]) => isObject(member));
       return { shape: 'opaque', type: '', parts: members.map(([name, member]) => this.part('field', name, member)) };
     }
-    if (isProxy(value)) return { shape: 'opaque', type: '', parts: [] };
+    if (isProxy(value)) return this.describeProxy(value);
     if (Object.hasOwn(value, '_isMockFunction'))
       return { shape: 'opaque', type: 'mock', parts: [], isDriversOnly: true };
     const where = libraryExportOf(value);
@@ -218,11 +293,42 @@ class SnapshotWriter {
     const [kind, classes] = [kindOf(value), usersClassesOf(value)];
     const isPlain = hasBuiltInPrototype(value) || Object.getPrototypeOf(value) === null;
     if (CONTAINERS.has(kind) && (isPlain || classes.length > 0)) {
-      const bytes = isPlain && sizeOf(value) > MANY_ITEMS ? Encoder.encodeIfTree(value) : undefined;
+      const size = isPlain ? sizeOf(value) : 0;
+      const table = size > MANY_ROWS ? this.describeTable(value, kind) : undefined;
+      if (table) return table;
+      const bytes = size > MANY_ITEMS ? Encoder.encodeIfTree(value) : undefined;
       return bytes ? whole(value, bytes) : this.describeObject(value, kind, classes);
     }
     const bytes = tryToEncode(value);
     return bytes ? whole(value, bytes) : this.opaque(value);
+  }
+
+  /** A package's Proxy hides that package's own state, so only one with the user's handler is looked into. */
+  private describeProxy(proxy: object): StateNode {
+    const [target, handler] = proxiedPartsOf(proxy);
+    const traps = membersOf(handler).flatMap(([, trap]) => (typeof trap === 'function' ? [trap] : []));
+    const isUsers =
+      traps.length > 0 ? traps.every(isUsersFunction) : isObject(handler) && usersClassesOf(handler).length > 0;
+    const parts = isUsers ? [target, handler].map((part, at) => this.part('proxied', String(at), part)) : [];
+    return { shape: 'opaque', type: '', parts };
+  }
+
+  private describeTable(value: object, kind: KindName): StateNode | undefined {
+    if (notTables.has(value)) return undefined;
+    let known = tables.get(value);
+    if (!known || !isStillListed(known, value)) {
+      const reached = new Set(this.reached.values());
+      const listed = listTable(value, { isLink: row => reached.has(row), isOpen: isOpenInstance });
+      if (!listed) {
+        notTables.add(value);
+        return undefined;
+      }
+      known = { ...whole(value, encodePlain(listed.table)), ...listed };
+      tables.set(value, known);
+    }
+    const { bytes, hash, links } = known;
+    const items = links.map(link => this.refTo(link));
+    return { shape: 'table', type: typeNameOf(value), kind, parts: [], items, bytes, hash };
   }
 
   private describeFunction(f: object): StateNode {
@@ -236,6 +342,7 @@ class SnapshotWriter {
       if (isObject(value) && isAssignedAgain(name, textOf(file))) this.replaceable.add(value);
       const library = isDriversOnly && isObject(value) && libraryExportOf(value);
       if (library) this.useLibrary(library);
+      this.noteName(value, name);
       parts.push(this.part('variable', key, value));
     }
     const { code } = readFunction(text);
@@ -244,7 +351,7 @@ class SnapshotWriter {
       const keys = Object.getOwnPropertyNames(holder).filter(key => isBeyondText(f as never, holder, key, code));
       parts.push(...this.fields(holder, keys, step));
     }
-    if (/\bstatic\s+#/.test(text)) parts.push(...this.privateFields(f, text));
+    if (/\bstatic\s*#/.test(text)) parts.push(...this.privateFields(f, text));
     if (/^class\b/.test(text) && Object.getPrototypeOf(f) !== Function.prototype)
       parts.push(this.part('parent', '', Object.getPrototypeOf(f)));
     return { shape: 'function', type: typeNameOf(f), parts, perProcess, text, isDriversOnly };
@@ -266,13 +373,25 @@ class SnapshotWriter {
       this.refTo(item),
     );
     const node: StateNode = { shape: 'object', type: typeNameOf(value), kind, parts, items };
+    if (extendsLibrary && Object.getPrototypeOf(classes.at(-1)) === EventEmitter)
+      Object.assign(node, this.heldBy(value, 'emitter'));
     for (const [[[, key]], ref] of text ? parts : [])
       if (!Array.isArray(ref) && isPerProcess(key, text, text)) node.perProcess = [...(node.perProcess ?? []), key];
     return node;
   }
 
   private opaque(value: object): StateNode {
-    const parts = callbacksIn(value).map(([path, f]): [Step[], Ref] => [path, this.refTo(f)]);
+    const { settings = [], isLookup = false } = this.uses.get(value) ?? {};
+    const holder = holderOf(value);
+    const held = holder && (isLookup || !HOLDERS[holder].filledBy) ? this.heldBy(value, holder) : undefined;
+    const parts = (holder === 'emitter' ? [] : callbacksIn(value)).map(([path, f]): [Step[], Ref] => [
+      path,
+      this.refTo(f),
+    ]);
+    for (const path of settings) {
+      const setting = readSetting(value, path);
+      if (!isObject(setting) && typeof setting !== 'symbol') parts.push(this.part('setting', path, setting));
+    }
     const bound = isNative(value) ? (boundPartsOf(value) ?? []) : [];
     parts.push(...bound.flatMap((part, at) => (isObject(part) ? [this.part('bound', String(at), part)] : [])));
     const field = this.fieldNames.get(value);
@@ -281,7 +400,11 @@ class SnapshotWriter {
       isInField || this.replaceable.has(value) || isNative(value) || 'resolvedOptions' in value
         ? fingerprintOf(value)
         : undefined;
-    return { shape: 'opaque', type: typeNameOf(value), parts, hash };
+    return { shape: 'opaque', type: typeNameOf(value), parts, hash, ...held };
+  }
+
+  private heldBy(value: object, holder: HolderName): Pick<StateNode, 'holder' | 'items'> {
+    return { holder, items: HOLDERS[holder].list(value, this.reached.values()).map(item => this.refTo(item)) };
   }
 
   /** A getter is not called, but the state that it reads counts. */
@@ -290,12 +413,14 @@ class SnapshotWriter {
       const { value, get, set } = Object.getOwnPropertyDescriptor(holder, key) as PropertyDescriptor;
       if (get) return step === 'field' ? [this.part('getter', key, get)] : [];
       if (isObject(value)) this.fieldNames.set(value, key);
+      this.noteName(value, key);
       return set ? [] : [this.part(step, key, value)];
     });
   }
 
   private privateFields(holder: object, classText: string): StateNode['parts'] {
     const fields = [...privateFieldsOf(holder)].filter(([name]) => classText.includes(name));
+    for (const [name, value] of fields) this.noteName(value, name);
     return fields.map(([name, value]) => this.part('private', name, value));
   }
 
@@ -343,9 +468,27 @@ function factsOf(classes: readonly object[]): ClassFacts {
 }
 
 /** Whether all of an object's state is in its ordinary fields and its items. */
-function isOpenData(value: object, { shape, parts }: StateNode): boolean {
-  if (shape !== 'object' || parts.some(([[[step]]]) => step !== 'field' && step !== 'class')) return false;
+function isOpenData(value: object, { shape, parts, holder }: StateNode): boolean {
+  if (shape !== 'object' || holder || parts.some(([[[step]]]) => step !== 'field' && step !== 'class')) return false;
   return !classFacts.get(classOf(value) ?? Object)?.weakMaps.length;
+}
+
+function isOpenInstance(instance: object, keys: readonly string[]): boolean {
+  const classes = usersClassesOf(instance);
+  if (classes.length === 0 || kindOf(instance) !== 'object') return false;
+  const { text, extendsLibrary, weakMaps } = factsOf(classes);
+  if (extendsLibrary || weakMaps.length > 0 || text.includes('#')) return false;
+  return !keys.some(key => isPerProcess(key, text, text));
+}
+
+/** Trees of plain data are copied each for itself, as they are when they are sent whole. Other tables must share no row. */
+function canBeApart(one: Listed, other: Listed): boolean {
+  if (one.isTree && other.isTree) return true;
+  const known = disjointTables.get(one) ?? new WeakSet();
+  if (known.has(other)) return true;
+  for (const row of one.rows.keys()) if (other.rows.has(row)) return false;
+  disjointTables.set(one, known.add(other));
+  return true;
 }
 
 function isLibrarysObject(value: object): boolean {

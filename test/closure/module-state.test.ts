@@ -16,6 +16,9 @@ const LIBRARY = {
   'node_modules/lib/package.json': '{ "type": "module", "main": "index.js" }',
   'node_modules/lib/index.js': `let made = 0;
     export class Pool { #open = true; isOpen() { return this.#open } constructor(url) { this.url = url; this.id = process.pid + ':' + ++made } }
+    export class Logger { #level = 'info'; options = { color: false }; lines = 0; get level() { return this.#level } set level(to) { this.#level = to } log() { return ++this.lines } }
+    export class Lru { #map = new Map(); get size() { return this.#map.size } get(k) { return this.#map.get(k) } has(k) { return this.#map.has(k) }
+      set(k, v) { this.#map.set(k, v) } delete(k) { this.#map.delete(k) } entries() { return [...this.#map].reverse() } [Symbol.iterator]() { return this.entries().values() } }
     export class Big { constructor(n) { this.n = n } }
     export class Schema { constructor(check) { this.checks = [{ run: x => check(x) }] } parse(x) { return this.checks[0].run(x) } }`,
 };
@@ -45,7 +48,7 @@ test('a helper computes with the state that its module has on the driver', () =>
       let rate = 1, bound = 1, lazy, big = new Big(1), format = n => 'a' + n, limit = 1;
       const presets = { a: { n: 1 }, b: { n: 2 } }; let preset = presets.a;
       export const registry = new Map(), table = [], bytes = new Uint8Array(2);
-      class Account { #balance = 1; static #all = 0; add(n) { this.#balance += n; Account.#all += n } get() { return [this.#balance, Account.#all, rate] } }
+      class Account { #balance = 1; static#all = 0; add(n) { this.#balance += n; Account.#all += n } get() { return [this.#balance, Account.#all, rate] } }
       const hidden = new WeakMap();
       export const old = new (class { constructor() { this.set(1) } set(n) { hidden.set(this, n) } get() { return hidden.get(this) } })();
       export const account = new Account();
@@ -200,4 +203,78 @@ test('a change anywhere in a large table of objects reaches the next job', () =>
   );
   for (const [inTask, onDriver] of rounds) assert.deepEqual(inTask, onDriver);
   assert.equal(new Set(rounds.map(String)).size, 6);
+});
+
+test('a table of thousands of rows keeps its classes, its shared objects and the rows that are held elsewhere', () => {
+  const files = {
+    'm.mjs': `let rate = 1; export const setRate = to => { rate = to };
+      class Row { constructor(n, region) { this.n = n; this.region = region; this.tags = ['a']; this.at = new Date(n) } price() { return this.n * rate } }
+      const regions = [{ name: 'a' }, Object.freeze({ name: 'b' })], make = f => Array.from({ length: 1100 }, (_, n) => f(n));
+      export const rows = make(n => new Row(n, regions[n % 2])), byKey = new Map(make(n => [n, { n }]));
+      export const others = make(n => new Row(n)), index = new Map(others.map(row => [row.n, row]));
+      export const words = Object.fromEntries(make(n => ['w' + n, n]));
+      let chosen, later; export const choose = n => { chosen = rows[n] }, copy = () => { later = make(n => new Row(n)) };
+      export const read = () => [rows.length, rows[7].price(), rows[7].tags, +rows[7].at, rows[7].more, rows[0].region === rows[2].region,
+        rows[2].region.name, Object.isFrozen(rows[1].region), rows.indexOf(chosen), byKey.get(5), others[3] === index.get(3), index.get(3).n,
+        words.w1, words.w2, later?.[9].price()];`,
+  };
+  const rounds = run(
+    files,
+    `const { rows, byKey, others, words, read, setRate, choose, copy } = m;
+     const changes = [() => {}, () => {}, () => rows[7].n++, () => rows[7].tags.push('b'), () => rows[7].at.setTime(1), () => { rows[7].more = 1 },
+       () => { rows[0].region.name = 'c' }, () => setRate(2), () => choose(7), () => rows.pop(), () => choose(8), () => { byKey.get(5).n = -1 },
+       () => { others[3].n = -1 }, () => { delete words.w1; words.w2++ }, copy];
+     for (const change of changes) { change(); show(inTask(() => read()), read()) }`,
+  );
+  for (const [inTask, onDriver] of rounds) assert.deepEqual(inTask, onDriver);
+  assert.equal(new Set(rounds.map(round => JSON.stringify(round))).size, 14);
+});
+
+test("what the driver puts into a built-in or a package's object reaches the tasks", () => {
+  const files = {
+    'm.mjs': `import { EventEmitter } from 'node:events'; import { Logger, Lru, Pool } from 'lib';
+      export const headers = new Headers({ old: '1' }), bus = new EventEmitter(), own = new (class extends EventEmitter {})();
+      export const key = {}, weak = new WeakMap(), marked = new WeakSet(), lru = new Lru(), logger = new Logger();
+      export const proxy = new Proxy({ n: 1 }, { get: (target, name) => target[name] });
+      const pools = new WeakMap([[key, new Pool('db')]]), cache = new Lru();
+      bus.on('row', row => { row.push(0) });
+      const emit = emitter => { const row = []; emitter.emit('row', row); return row };
+      export const read = () => [[...headers], emit(bus), emit(own), weak.get(key), marked.has(key), lru.get(1), [...lru], proxy.n,
+        logger.level, logger.options.color, pools.get(key).url];
+      export const use = () => { if (!cache.has(1)) cache.set(1, new Pool()); return [logger.log(), cache.get(1).id.startsWith(process.pid)] };
+      export const finish = () => bus.emit('done');`,
+  };
+  const [[used, finished], ...rounds] = run(
+    files,
+    `const { headers, bus, own, key, weak, marked, lru, logger, proxy, read, use, finish } = m;
+     use(); use(); const server = new (await import('lib')).Pool(); bus.on('done', () => server.isOpen());
+     show(inTask(() => use()), inTask(() => finish()));
+     for (const n of [2, 3]) {
+       headers.delete('old'); headers.set('n', n); weak.set(key, { n }); marked[n === 2 ? 'add' : 'delete'](key);
+       for (const emitter of [bus, own]) emitter.on('row', row => { row.push(n) });
+       lru.set(1, n); lru.set(n, n); proxy.n = n; logger.level = 'level' + n; logger.options.color = n === 2;
+       show(inTask(() => read()), read());
+     }`,
+  );
+  assert.deepEqual(used, [1, true]);
+  assert.match(finished, /"bus" has a listener on the driver that cannot be sent/);
+  assert.equal(rounds.length, 2);
+  for (const [inTask, onDriver] of rounds) assert.deepEqual(inTask, onDriver);
+});
+
+test('a generator goes on from one job to the next, and a setup starts it again', () => {
+  const files = {
+    'm.mjs': 'let seed = 1; export const reseed = to => { seed = to }, next = () => (seed = (seed * 7) % 101);',
+  };
+  const shown = run(
+    files,
+    `const { reseed, next } = m, draw = () => inTask(() => next());
+     reseed(5); show(draw(), draw());
+     for (const _ of [1, 2]) { sc.setup(() => reseed(5)); show(draw(), draw()) }`,
+  );
+  assert.deepEqual(shown, [
+    [35, 43],
+    [35, 43],
+    [35, 43],
+  ]);
 });
