@@ -184,6 +184,7 @@ test('inferSchema reads a column one way, which any row of any file may settle',
     [[['1,5']], [1.5], ',', { decimal: ',' }],
     [[['1,250']], [1.25], ',', { decimal: ',' }],
     [[['1e6', '2.5', 'NaN']], [1e6, 2.5, NaN]],
+    [[['-nan', '2.5', '+NaN', '-inf']], [NaN, 2.5, NaN, -Infinity]],
     [[['3.333333333333333148e-01']], [1 / 3]],
     [[['NA', '-', ' 1']], [null, null, 1], ',', { nullValue: ['NA', '-'] }],
   ]) {

@@ -32,7 +32,8 @@ export function parseNumber(text: string, decimal: DecimalMark | undefined): num
   if (short !== undefined) return short;
   const plain = plainSpelling(text, decimal);
   if (plain !== undefined) return losesDigits(plain) ? undefined : Number(plain);
-  if (/^nan$/i.test(text)) return Number.NaN;
+  // C's printf and DuckDB write the result of 0 / 0 as `-nan`.
+  if (/^[+-]?nan$/i.test(text)) return Number.NaN;
   return /^[+-]?inf(inity)?$/i.test(text) ? (text[0] === '-' ? -Infinity : Infinity) : undefined;
 }
 
