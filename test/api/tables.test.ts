@@ -61,6 +61,49 @@ test('a partitioned output reads back as it was, and can be appended to and over
   }
 });
 
+test('the folders of a timestamp have a time even at midnight, and read back as timestamps', () => {
+  const [midnight, one] = [new Date('2024-03-08'), new Date('2024-03-08T01:00Z')];
+  const rowsAt = (...times) =>
+    sc.parallelize(
+      times.map((at, n) => ({ n, at })),
+      1,
+    );
+  const foldersIn = path =>
+    readdirSync(path)
+      .filter(name => name !== '_SUCCESS')
+      .sort();
+  const linesOf = rdd => {
+    const path = newPath();
+    rdd.saveAsCsvFile(path, { singleFile: true });
+    return readFileSync(path, 'utf8').trim().split('\n').slice(1).sort();
+  };
+  const HOURS = ['at=2024-03-08 00%3A00%3A00', 'at=2024-03-08 01%3A00%3A00'];
+  const byTime = { partitionBy: ['at'] };
+  const source = newPath();
+  rowsAt(midnight, one).saveAsParquetFile(source);
+  for (const [save, read] of FORMATS) {
+    const path = newPath();
+    sc.parquetFile(source)[save](path, byTime);
+    assert.deepEqual(foldersIn(path), HOURS, save);
+    assert.deepEqual(linesOf(read(path)), ['0,2024-03-08T00:00:00.000Z', '1,2024-03-08T01:00:00.000Z'], save);
+    rowsAt(midnight)[save](path, { ...byTime, mode: 'append' });
+    assert.deepEqual(foldersIn(path), HOURS, save);
+  }
+
+  const named = newPath();
+  rowsAt(midnight).saveAsParquetFile(named, { ...byTime, schema: { at: 'timestamp' } });
+  assert.deepEqual(foldersIn(named), [HOURS[0]]);
+  assert.deepEqual(linesOf(sc.parquetFile(named)), ['0,2024-03-08T00:00:00.000Z']);
+
+  const days = newPath();
+  sc.range(1)
+    .map(n => ({ n, at: new Date('2024-03-08') }))
+    .saveAsJsonFile(days, byTime);
+  sc.parquetFile(named).saveAsJsonFile(days, { ...byTime, mode: 'append' });
+  assert.deepEqual(foldersIn(days), ['at=2024-03-08']);
+  assert.deepEqual(linesOf(sc.jsonFile(days)), ['0,2024-03-08', '0,2024-03-08']);
+});
+
 test('all folders get the same columns, even if the rows spill and are reused', () => {
   const spilling = testContext(
     { 'spark.tsshell.backend': 'inline', 'spark.shuffle.spill.numElementsForceSpillThreshold': 7 },

@@ -17,6 +17,12 @@ import { SortedPairs } from '../../packed-shuffle/sorted-blocks.ts';
 import type { SavePlan, WrittenPart } from '../../rdd/operators/saving.ts';
 import { writeRows } from '../../rdd/operators/saving.ts';
 
+/** A column of `partitionBy`. The folders of a timestamp have a time of day even at midnight. */
+export interface FolderColumn {
+  readonly name: string;
+  readonly isTimestamp: boolean;
+}
+
 /** What a task has seen of the partition columns. */
 interface PartitionColumns {
   /** Those that at least one row has. */
@@ -34,7 +40,7 @@ export interface WrittenFolders extends PartitionColumns {
 
 export const writeFolders = operator(
   'saveInFolders',
-  (plan: SavePlan, columns: readonly string[]): PartitionFunction<unknown, WrittenFolders> =>
+  (plan: SavePlan, columns: readonly FolderColumn[]): PartitionFunction<unknown, WrittenFolders> =>
     (elements, _, task) => {
       const written: WrittenFolders = { parts: [], present: new Set(), emptied: new Set() };
       const { parts } = written;
@@ -48,7 +54,7 @@ export const writeFolders = operator(
 /** Each folder, such as `year=2024/shop=Oslo`, with its rows. Read a folder's rows to their end before taking the next. */
 function* groupByFolder(
   elements: PullIterator<unknown>,
-  columns: readonly string[],
+  columns: readonly FolderColumn[],
   seen: PartitionColumns,
   task: TaskContext,
 ): Generator<[folder: string, rows: PullIterator<unknown>]> {
@@ -78,7 +84,7 @@ function* groupByFolder(
 }
 
 /** A row's folder, and the fields that are left for its file. */
-function place(row: unknown, columns: readonly string[], { present, emptied }: PartitionColumns): Placed {
+function place(row: unknown, columns: readonly FolderColumn[], { present, emptied }: PartitionColumns): Placed {
   if (!isRecord(row)) {
     throw new UserError('UNWRITABLE_VALUE', 'The row is no object, so it has no columns to partition by.', {
       hint: 'Name the fields first, as in map(([word, count]) => ({ word, count })).',
@@ -86,21 +92,21 @@ function place(row: unknown, columns: readonly string[], { present, emptied }: P
   }
   let folder = '';
   let rest = row;
-  for (const name of columns) {
+  for (const { name, isTimestamp } of columns) {
     const { [name]: field, ...others } = rest;
     const isPresent = Object.hasOwn(rest, name);
     if (isPresent) present.add(name);
     if (field === '') emptied.add(name);
-    folder += `${folder && '/'}${folderName(name, isPresent ? field : null)}`;
+    folder += `${folder && '/'}${folderName(name, isPresent ? field : null, isTimestamp)}`;
     rest = others;
   }
   return [folder, rest];
 }
 
 /** Runs on the driver. A column that no row has is taken for a misspelling. */
-export function checkPartitionColumns(columns: readonly string[], all: readonly WrittenFolders[]): void {
+export function checkPartitionColumns(columns: readonly FolderColumn[], all: readonly WrittenFolders[]): void {
   const tasks = all.filter(({ parts }) => parts.length > 0);
-  for (const name of columns) {
+  for (const { name } of columns) {
     if (tasks.length > 0 && !tasks.some(({ present }) => present.has(name))) {
       throw new UserError('UNKNOWN_COLUMN', `No row has the field ${preview(name)}, which partitionBy names.`);
     }

@@ -26,9 +26,14 @@ import {
 } from '../../rdd/operators/saving.ts';
 import { type Action, perform } from './action.ts';
 import type { Appending } from './appending.ts';
-import { checkPartitionColumns, writeFolders } from './folder-groups.ts';
+import { checkPartitionColumns, type FolderColumn, writeFolders } from './folder-groups.ts';
 import { jobResults } from './run-job.ts';
 import type { TableSaveOptions } from './save-options.ts';
+
+interface SaveJobOptions extends TableSaveOptions {
+  /** The columns of `partitionBy` that are known to be timestamps. */
+  readonly timestamps?: readonly string[];
+}
 
 /**
  * Tasks write the parts, and the driver commits them: as a directory, or joined into one file. For `mode: "append"`,
@@ -38,7 +43,7 @@ export function save(
   rdd: RDD<unknown>,
   path: string,
   format: OutputFormat,
-  options: TableSaveOptions,
+  options: SaveJobOptions,
   appendTo: (table: ExistingTable) => Appending = () => ({ format }),
 ): void {
   perform(rdd, () => writeAndCommit(rdd, path, format, options, appendTo));
@@ -48,10 +53,10 @@ function* writeAndCommit(
   rdd: RDD<unknown>,
   path: string,
   newFormat: OutputFormat,
-  options: TableSaveOptions,
+  options: SaveJobOptions,
   appendTo: (table: ExistingTable) => Appending,
 ): Action<void> {
-  const { partitionBy = [] } = options;
+  const { partitionBy = [], timestamps = [] } = options;
   const conf = rdd.context.hadoopConfiguration;
   const target = followLinks(qualify(path, conf));
   if (isUrl(target)) readOnly(target);
@@ -72,7 +77,12 @@ function* writeAndCommit(
     const { format, fit, checkFolders, check }: Appending = table ? appendTo(table) : { format: newFormat };
     const request = { schema: undefined, isPiece: options.singleFile ?? false };
     const plan = { job: committer.job, format, request, scratch: scratch && `file:${scratch}` };
-    const { parts, schema } = yield* writeParts(rdd, plan, partitionBy, fit);
+    // An append spells its dates as the table does, so that one value does not get two folders.
+    const folders = partitionBy.map(name => ({
+      name,
+      isTimestamp: table?.hasTimestamps(name) ?? timestamps.includes(name),
+    }));
+    const { parts, schema } = yield* writeParts(rdd, plan, folders, fit);
     const asPiece = ({ receipt, summary }: WrittenPart): Piece<typeof summary> => ({
       summary,
       openRaw: () => fileSystemFor(target, conf).open(receipt as string, 0),
@@ -108,7 +118,7 @@ function* writeAndCommit(
 function* writeParts(
   rdd: RDD<unknown>,
   plan: SavePlan,
-  partitionBy: readonly string[],
+  partitionBy: readonly FolderColumn[],
   fit: Appending['fit'],
 ): Action<{ parts: WrittenPart[]; schema: unknown }> {
   const { format } = plan;
@@ -142,7 +152,11 @@ function* writeParts(
   return { parts, schema };
 }
 
-function* writeInFolders(rdd: RDD<unknown>, plan: SavePlan, partitionBy: readonly string[]): Action<WrittenPart[]> {
+function* writeInFolders(
+  rdd: RDD<unknown>,
+  plan: SavePlan,
+  partitionBy: readonly FolderColumn[],
+): Action<WrittenPart[]> {
   const tasks = yield* jobResults(rdd, writeFolders(plan, partitionBy));
   checkPartitionColumns(partitionBy, tasks);
   return tasks.flatMap(({ parts }) => parts);

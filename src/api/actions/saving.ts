@@ -5,7 +5,9 @@ import { JsonOutputFormat, TextOutputFormat } from '../../io/output/text-output-
 import { pageCodecNamed } from '../../io/parquet/page-codecs.ts';
 import { ParquetOutputFormat } from '../../io/parquet/parquet-output-format.ts';
 import { expectedTypesOf } from '../../rdd/lineage/element-types.ts';
-import type { Schema } from '../../schema/data-type.ts';
+import { COMPUTED_DATE } from '../../rdd/lineage/function-types.ts';
+import { fieldType, NO_COLUMNS, type Schema } from '../../schema/data-type.ts';
+import { type ExpectedTypes, expectedColumn } from '../../schema/expected-types.ts';
 import { parseSchema } from '../../schema/parse-type.ts';
 import { appendingCsv, appendingParquet, appendingUnnamed, delimiterOf, withoutFields } from './appending.ts';
 import { save } from './save-job.ts';
@@ -48,7 +50,9 @@ export class Saving {
    */
   saveAsJsonFile<T>(this: RDD<T>, path: string, options?: TableSaveOptions): void {
     const checked = checkSave(path, options, ['partitionBy']);
-    save(this, path, new JsonOutputFormat(chooseCodec(path, checked), expectedTypesOf(this)), checked);
+    const expected = expectedTypesOf(this);
+    const timestamps = timestampsAmong(checked.partitionBy ?? [], expected);
+    save(this, path, new JsonOutputFormat(chooseCodec(path, checked), expected), { ...checked, timestamps });
   }
 
   /**
@@ -67,7 +71,8 @@ export class Saving {
     const { header, delimiter = isTsv ? '\t' : ',', escapeFormulas = true } = checked;
     const settings = { header, columns, delimiter, escapeFormulas, expected: expectedTypesOf(this) };
     const codec = chooseCodec(path, checked);
-    save(this, path, new CsvOutputFormat(codec, settings), checked, table => {
+    const timestamps = timestampsAmong(partitionBy, settings.expected);
+    save(this, path, new CsvOutputFormat(codec, settings), { ...checked, timestamps }, table => {
       const fitted = { ...settings, delimiter: checked.delimiter ?? delimiterOf(table) ?? delimiter };
       return appendingCsv(table, new CsvOutputFormat(codec, fitted), fitted, partitionBy);
     });
@@ -91,7 +96,8 @@ export class Saving {
     const [codec, expected] = [pageCodecNamed(checked.compression), expectedTypesOf(this)];
     const formatFor = (schema: Schema, inherited?: readonly string[]): ParquetOutputFormat =>
       new ParquetOutputFormat(codec, schema, expected, inherited);
-    save(this, path, formatFor(withoutFields(given, partitionBy)), checked, table =>
+    const timestamps = timestampsAmong(partitionBy, expected, given);
+    save(this, path, formatFor(withoutFields(given, partitionBy)), { ...checked, timestamps }, table =>
       appendingParquet(table, given, partitionBy, formatFor),
     );
   }
@@ -109,4 +115,12 @@ export class Saving {
     const format = new ObjectOutputFormat(chooseCodec(path, checked));
     save(this, path, format, checked, table => appendingUnnamed(table, format));
   }
+}
+
+/** A Date that a function made does not count as a timestamp, since it is just as likely to be a day. */
+function timestampsAmong(columns: readonly string[], expected: ExpectedTypes, given: Schema = NO_COLUMNS): string[] {
+  return columns.filter(name => {
+    const type = fieldType(given, name) ?? expectedColumn(expected, name);
+    return type.kind === 'timestamp' && type !== COMPUTED_DATE;
+  });
 }

@@ -9,7 +9,7 @@ import { appendIdOf } from '../output/append-marker.ts';
 import { entriesOfTable, isPart } from '../output/target.ts';
 import { displayPath, pathName } from '../path.ts';
 import { TableLogs } from '../table-logs.ts';
-import { parserFor } from './folder-values.ts';
+import { hasTime, parserFor } from './folder-values.ts';
 import { foldersAbove } from './partition-folders.ts';
 
 /** Each save has one schema, so one file of each will do. Only the latest saves are looked at. */
@@ -67,11 +67,7 @@ export class ExistingTable {
    * That would turn the whole column into text. Digits may follow digits, since `month=01` may well follow `month=12`.
    */
   requireFolderType(column: string, paths: readonly string[]): void {
-    const roots = new Set([this.target]);
-    const textsIn = (all: readonly string[]): string[] => [
-      ...new Set(all.flatMap(path => new Map(foldersAbove(path, roots)).get(column) ?? [])),
-    ];
-    const [old, added] = [textsIn(this.files.map(({ path }) => path)), textsIn(paths)];
+    const [old, added] = [this.folderTexts(column), this.folderTexts(column, paths)];
     if (old.length === 0 || parserFor(old, true) === String) return;
     const areDigits = (text: string): boolean => /^\d+$/.test(old[0] + text);
     const word = added.find(text => !areDigits(text) && parserFor([old[0], text], true) === String);
@@ -80,6 +76,18 @@ export class ExistingTable {
       `its partition column ${preview(column)} has values such as ${old[0]}, and ${preview(word)} is of another type`,
       'If the column is meant to be text, give it the type "string" in the option schema.',
     );
+  }
+
+  /** Whether the folders of a partition column all have a time of day. Undefined if the column has no value yet. */
+  hasTimestamps(column: string): boolean | undefined {
+    const texts = this.folderTexts(column);
+    return texts.length > 0 ? texts.every(hasTime) : undefined;
+  }
+
+  /** The distinct values that the folders above these files give a column, without null. */
+  private folderTexts(column: string, paths: readonly string[] = this.files.map(({ path }) => path)): string[] {
+    const roots = new Set([this.target]);
+    return [...new Set(paths.flatMap(path => new Map(foldersAbove(path, roots)).get(column) ?? []))];
   }
 
   /** What `read` gives for one file of each of the latest saves, newest first. */

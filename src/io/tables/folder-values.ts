@@ -31,9 +31,14 @@ export function foldersUpToRoot(folder: string): string[] {
   return isKeyFolder(folder) ? [folder, ...foldersUpToRoot(parentPath(folder))] : [folder];
 }
 
-/** As in Hive and Spark, an empty string is written as null. */
-export function folderName(column: string, value: unknown): string {
-  const text = spell(column, value);
+/** Whether the text of a folder's value is a date with a time of day. */
+export function hasTime(text: string): boolean {
+  return text.includes(' ') && isDate(text);
+}
+
+/** As in Hive and Spark, an empty string is written as null. A Date at midnight has no time, unless `isTimestamp`. */
+export function folderName(column: string, value: unknown, isTimestamp: boolean): string {
+  const text = spell(column, value, isTimestamp);
   // Text that looks like the word for null is escaped, so that it reads back as text.
   const escaped = text === NULL ? `%5F${text.slice(1)}` : escapeName(text);
   const name = `${escapeName(column).replace(/^\./, '%2E')}=${escaped || NULL}`;
@@ -45,12 +50,12 @@ function escapeName(text: string): string {
   return text.replace(ESCAPED, match => `%${match.charCodeAt(0).toString(16).toUpperCase().padStart(2, '0')}`);
 }
 
-function spell(column: string, value: unknown): string {
+function spell(column: string, value: unknown, isTimestamp: boolean): string {
   if (value === null || value === undefined) return '';
   if (typeof value === 'string' && !/\p{Surrogate}/u.test(value)) return value;
   if (typeof value === 'bigint' || typeof value === 'boolean' || Number.isFinite(value)) return String(value);
   const time = isDateObject(value) ? /^(\d{4}-\d\d-\d\d)T(.*?)(\.0+)?Z$/.exec(value.toJSON()) : undefined;
-  if (time) return time[2] === '00:00:00' ? time[1] : `${time[1]} ${time[2]}`;
+  if (time) return time[2] === '00:00:00' && !isTimestamp ? time[1] : `${time[1]} ${time[2]}`;
   const hint = 'A partition column holds strings, finite numbers, BigInts, booleans, Dates or null.';
   throw cannotHold(column, value, "a folder's name cannot hold", hint);
 }

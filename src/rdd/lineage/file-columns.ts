@@ -5,7 +5,8 @@ import { UserError } from '../../core/support/errors.ts';
 import { CsvInputFormat } from '../../io/formats/csv-input-format.ts';
 import { FileInputFormat } from '../../io/formats/file-input-format.ts';
 import { ParquetInputFormat } from '../../io/parquet/parquet-input-format.ts';
-import type { TableSplit } from '../../io/tables/partition-folders.ts';
+import { hasTime } from '../../io/tables/folder-values.ts';
+import { foldersAbove, type TableSplit } from '../../io/tables/partition-folders.ts';
 import {
   DAY,
   type DataType,
@@ -14,6 +15,7 @@ import {
   NO_COLUMNS,
   type Schema,
   struct,
+  timestamp,
   typeName,
   UNKNOWN,
 } from '../../schema/data-type.ts';
@@ -46,12 +48,20 @@ export function schemaOfInput(input: FileInput): Schema {
   const splits: readonly Partial<TableSplit>[] =
     !input.openPipe && input.plan.kind === 'split' ? input.plan.splits : [];
   const inFolders = new Map<string, DataType>();
-  for (const [name, value] of splits.flatMap(split => split.folderColumns ?? [])) {
-    const type = Number.isInteger(value) ? INT64 : value instanceof Date ? DAY : typeOfValue(value, 0);
+  for (const [name, type] of splits.flatMap(folderTypesOf)) {
     if ((fieldType(stored, name) ?? UNKNOWN).kind === 'unknown')
       inFolders.set(name, mergeTypes(inFolders.get(name) ?? type, type));
   }
   return inFolders.size === 0 ? stored : mergeSchemas(stored, struct(inFolders));
+}
+
+/** The name of a folder shows whether its Date is a day or a timestamp, which a value at midnight does not. */
+function folderTypesOf({ path = '', folderColumns = [] }: Partial<TableSplit>): [name: string, type: DataType][] {
+  return folderColumns.map(([name, value]) => {
+    if (!(value instanceof Date)) return [name, Number.isInteger(value) ? INT64 : typeOfValue(value, 0)];
+    const text = new Map(foldersAbove(path, new Set())).get(name) ?? '';
+    return [name, hasTime(text) ? timestamp('us') : DAY];
+  });
 }
 
 function fromFiles<T>(paths: readonly string[], read: (path: string) => T[]): T[] {
