@@ -1,5 +1,6 @@
 import { availableParallelism, DEFAULT_BACKEND } from '../base/machine.ts';
 import type { ScratchDirectory } from '../base/scratch.ts';
+import { captureStateFor } from '../closure/definitions.ts';
 import type { Backend, Driver } from '../core/scheduler/backend.ts';
 import type { ExecutorPool } from '../core/scheduler/executor-pool.ts';
 import { LocalBackend } from '../core/scheduler/local-backend.ts';
@@ -52,6 +53,7 @@ export function backendFor(
     maxFailures: Number(maxFailures),
     localityWait: localityWait(conf),
   };
+  if (backend === 'local') driver.bus.add({ onJobSubmitted: captureStateFor });
   const openScratch = (): DiskScratch => new DiskScratch(scratch.path);
   const startPool = (): ExecutorPool =>
     backend === 'inline'

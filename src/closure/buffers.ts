@@ -1,5 +1,5 @@
-// A client that writes in batches collects rows in an array, a Map or a Set, and later sends them and empties it. Those
-// rows belong to the process that added them. A copy in each executor would be sent again, and would replace its own rows.
+// A client that writes in batches collects rows in an array, a Map, a Set or a string, and later sends them and empties it.
+// Those rows belong to the process that added them. A copy in each executor would be sent again, and would replace its rows.
 import { textOf } from './import-graph.ts';
 import { filesOfProgram, isProgramOrTest } from './program-files.ts';
 import { asPattern } from './reassigned-exports.ts';
@@ -7,8 +7,8 @@ import { textOfFunction, textsOf } from './state-places.ts';
 
 /** What code can do with a collection, by the text that follows its name. Anything else reads its items. */
 const USES: [letter: string, pattern: RegExp][] = [
-  ['A', /^\.(push|set|add)\(/],
-  ['E', /^\s*=\s*(\[\]|(\/\*.*?\*\/\s*)?new (Map|Set)\b)|^\.length\s*=\s*0|^\.clear\(\)/],
+  ['A', /^\.(push|set|add)\(|^\s*\+=/],
+  ['E', /^\s*=\s*(\[\]|(''|""|``)(?!\s*\+)|(\/\*.*?\*\/\s*)?new (Map|Set)\b)|^\.length\s*=\s*0|^\.clear\(\)/],
   ['RE', /^\.splice\(0\b/],
   ['F', /^\.(get|has)\(/],
   ['L', /^\.(length|size)\b/],
@@ -40,6 +40,11 @@ export function isBuffer(name: string, isPublic: boolean, isArray: boolean, text
   if (!isPublic) return true;
   const field = new RegExp(`\\.${asPattern(name)}(?![\\w$])`);
   return isEmptied && ![...filesOfProgram()].some(file => isProgramOrTest(file) && field.test(textOf(file)));
+}
+
+/** The variables and fields that these texts append to with `+=`. Only such a string can be a buffer. */
+export function namesAppendedTo(texts: readonly string[]): Set<string> {
+  return new Set(texts.flatMap(text => text.match(/(?<![#\w$])[#\w$]+(?=\s*\+=)/g) ?? []));
 }
 
 /** Whether the program goes through a Map or a Set and then clears it. A function that only a timer calls may do that. */

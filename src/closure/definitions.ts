@@ -13,7 +13,7 @@ import { ClosureCleaner, type Definer } from './closure-cleaner.ts';
 import { findExport, findPrivateClass, membersOf } from './exports.ts';
 import type { Callable, FunctionNode } from './graph.ts';
 import { noteLoadedModules } from './loaded-modules.ts';
-import { adoptState, captureState, noteImported } from './module-sync.ts';
+import { adoptState, captureState, countImported, noteImported } from './module-sync.ts';
 import {
   adoptModule,
   latestVersion,
@@ -39,7 +39,7 @@ export interface Definitions {
   /** The user's classes by id, each as an encoded graph. */
   readonly classes: ReadonlyMap<string, Uint8Array>;
   readonly setups: readonly PackedSetup[];
-  /** The state of the user's modules when the latest job started. */
+  /** The state of the user's modules when the job started. */
   readonly state: Uint8Array | undefined;
   /** The driver's `process.argv`. A module may read it while it is loaded. */
   readonly argv: readonly string[];
@@ -48,42 +48,66 @@ export interface Definitions {
 const modules = new Map<string, ModuleSource>();
 const packedClasses = new Map<string, Uint8Array>();
 const idsByClass = new WeakMap<object, string | undefined>();
-/** The jobs for which the state has been captured. */
-let startedJobs = new WeakSet<object>();
-let state: Uint8Array | undefined;
-let moduleChanges = 0;
-let last: { summary: string; definitions: Definitions } | undefined;
-
-/**
- * On the driver, the definitions to send. The first call for each `job` captures the state of the user's modules. In an
- * executor, the definitions that it has received.
- */
-export function currentDefinitions(job?: object): Definitions {
-  if (role.isExecutor && last) return last.definitions;
-  if (job && !startedJobs.has(job)) noteState(job);
-  const [setups, argv] = [currentSetups(), [...programArguments()]];
-  const summary = JSON.stringify([moduleChanges, packedClasses.size, setups.map(({ id }) => id), argv]);
-  if (last?.summary !== summary) {
-    const version = (last?.definitions.version ?? 0) + 1;
-    const inOrder = [...modules.values()].sort((a, b) => (a.loadedAt ?? 0) - (b.loadedAt ?? 0));
-    last = { summary, definitions: { version, modules: inOrder, classes: packedClasses, setups, state, argv } };
-  }
-  return last.definitions;
+/** The state of the user's modules at one moment, and the definitions that were last made with it. */
+interface Captured {
+  readonly state: Uint8Array | undefined;
+  /** The ids of the setups that had run by then. */
+  readonly setupIds: string;
+  made?: { summary: string; definitions: Definitions };
 }
 
-function noteState(job: object): void {
-  startedJobs.add(job);
-  const present = captureState(undefined, addModule);
-  if (!present || (state && Buffer.compare(state, present) === 0)) return;
-  state = present;
-  moduleChanges++;
+/** Jobs that run at the same time may have started with different states. */
+let capturedForJobs = new WeakMap<object, Captured>();
+let latest: Captured = { state: undefined, setupIds: '' };
+/** Set if encoding an instance has added to what executors import, so that the captured states lack something. */
+let isCaptureIncomplete = false;
+let moduleChanges = 0;
+let lastVersion = 0;
+let adopted: Definitions | undefined;
+
+/** On the driver, the definitions to send for a job. In an executor, the definitions that it has received. */
+export function currentDefinitions(job?: object): Definitions {
+  if (adopted) return adopted;
+  const captured = job ? capturedFor(job) : latest;
+  const [setups, argv] = [currentSetups(), [...programArguments()]];
+  const summary = JSON.stringify([moduleChanges, packedClasses.size, presentSetupIds(), argv]);
+  if (captured.made?.summary !== summary) {
+    const [version, { state }] = [++lastVersion, captured];
+    const inOrder = [...modules.values()].sort((a, b) => (a.loadedAt ?? 0) - (b.loadedAt ?? 0));
+    captured.made = {
+      summary,
+      definitions: { version, modules: inOrder, classes: packedClasses, setups, state, argv },
+    };
+  }
+  return captured.made.definitions;
+}
+
+/** Call this as a job starts. Its tasks see the modules as they are now, even if they have to wait for an executor. */
+export function captureStateFor(job: object): Captured {
+  const [state, setupIds] = [captureState(undefined, addModule), presentSetupIds()];
+  const isSame = state && latest.state ? Buffer.compare(state, latest.state) === 0 : state === latest.state;
+  if (!isSame || setupIds !== latest.setupIds) latest = { state, setupIds };
+  isCaptureIncomplete = false;
+  capturedForJobs.set(job, latest);
+  return latest;
+}
+
+function capturedFor(job: object): Captured {
+  if (isCaptureIncomplete) capturedForJobs = new WeakMap();
+  const captured = capturedForJobs.get(job);
+  // A state from before a setup would undo that setup.
+  return captured?.setupIds === presentSetupIds() ? captured : captureStateFor(job);
+}
+
+function presentSetupIds(): string {
+  return String(currentSetups().map(({ id }) => id));
 }
 
 /** Call this on each thread that runs users' functions, before its first task and whenever the version has changed. */
 export async function adoptDefinitions(definitions: Definitions): Promise<void> {
   role.isExecutor = true;
   exportedClasses.clear();
-  last = { summary: '', definitions };
+  adopted = definitions;
   programArguments().splice(0, Infinity, ...definitions.argv);
   for (const [id, bytes] of definitions.classes) packedClasses.set(id, bytes);
   await findShippedModules();
@@ -153,7 +177,11 @@ function idFromText(type: object): string {
 }
 
 userClasses.nameOf = type => {
-  if (!idsByClass.has(type)) idsByClass.set(type, newNameFor(type));
+  if (!idsByClass.has(type)) {
+    const importedBefore = countImported();
+    idsByClass.set(type, newNameFor(type));
+    isCaptureIncomplete ||= countImported() > importedBefore;
+  }
   return idsByClass.get(type);
 };
 
@@ -165,7 +193,6 @@ function newNameFor(type: object): string | undefined {
     if (!role.isExecutor) {
       addModule(where.source);
       noteImported(where);
-      startedJobs = new WeakSet();
     }
     // The name holds no version, because stored records may be read after the module has changed.
     return JSON.stringify({ ...where, source: withoutVersion(where.source) });

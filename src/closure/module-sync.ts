@@ -14,6 +14,10 @@ export function noteImported(where: ModuleExport): void {
   if (where.source.version) imported.set(JSON.stringify([moduleKey(where.source), where.name, where.path]), where);
 }
 
+export function countImported(): number {
+  return imported.size;
+}
+
 /** For an `import()` or `require()` inside a function: the user's module that it names, if the driver has loaded that too. */
 export function noteLoadedByTask({ specifier, directory }: ModuleSource): ModuleSource | undefined {
   if (!isOwnFile(specifier)) return undefined;

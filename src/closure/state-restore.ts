@@ -58,6 +58,8 @@ const idsOfOwn = new WeakMap<object, number>();
 const ownById = new Map<number, unknown>();
 /** For each object and function, what the driver last had in each of its parts. */
 const records = new WeakMap<object, Map<string, string>>();
+/** For each function that reads `process.env`, the hash of those variables at the last snapshot. */
+const environments = new WeakMap<object, string>();
 /** The functions through which a variable of each name has been restored. */
 const usersOfVariables = new Map<string, Map<object, User>>();
 /** For each function, how to undo the writes to its fields and methods, by the key in its record. */
@@ -99,7 +101,8 @@ class Restorer {
     this.matchParts();
     this.isChanged = [...this.matches.values()].some(
       ({ own, node }) =>
-        records.has(own) && entriesOf(node).some(([key, token]) => (records.get(own)?.get(key) ?? token) !== token),
+        (environments.get(own) ?? node.environment) !== node.environment ||
+        (records.has(own) && entriesOf(node).some(([key, token]) => (records.get(own)?.get(key) ?? token) !== token)),
     );
   }
 
@@ -257,6 +260,7 @@ class Restorer {
       }
     });
     records.set(own, new Map(entries));
+    if (node.environment) environments.set(own, node.environment);
     // A method that the driver has put back is no longer among the parts.
     for (const [key, undo] of undoings.get(own) ?? []) if (!records.get(own)?.has(key)) undo();
     if (node.shape === 'function') this.shareRecords(own, node, record);

@@ -12,7 +12,7 @@ import { Encoder, encode, encodePlain } from '../serializer/encoder.ts';
 import { KINDS, type KindName, kindOf } from '../serializer/kinds.ts';
 import { classOf, hasBuiltInPrototype, type Ref } from '../serializer/object-description.ts';
 import { assignedPaths, readSetting } from './assigned-settings.ts';
-import { isBuffer, piecesOf } from './buffers.ts';
+import { isBuffer, namesAppendedTo, piecesOf } from './buffers.ts';
 import { pathOfBuiltIn } from './built-ins.ts';
 import { isBeyondText } from './class-members.ts';
 import { DataWatch } from './data-watch.ts';
@@ -58,6 +58,8 @@ export interface StateNode {
   /** Set if the items are listed and replaced through the object's own methods. */
   holder?: HolderName;
   text?: string;
+  /** For a function that reads `process.env`: a hash of the variables that it may read. */
+  environment?: string;
   bytes?: Uint8Array;
   /** A hash of `bytes`, or of what can be seen of an opaque value that the program may have replaced. */
   hash?: string;
@@ -224,7 +226,10 @@ class SnapshotWriter {
     return nodes.size < sizeBefore;
   }
 
-  /** The collections that are used as buffers wherever they are held, with the references to each. */
+  /**
+   * The collections that are used as buffers wherever they are held, with the references to each.
+   * A string that is used as one is described as empty.
+   */
   private findBuffers(nodes: ReadonlyMap<number, StateNode>, roots: readonly number[]): Map<number, number[][]> {
     const functions = [...nodes].filter(([, { shape }]) => shape === 'function');
     const texts = functions.flatMap(([id]) => piecesOf(this.reached.get(id) as object));
@@ -237,9 +242,13 @@ class SnapshotWriter {
     };
     const buffers = new Map<number, number[][]>();
     const others = new Set(roots);
+    const appendedTo = namesAppendedTo(texts);
     for (const { parts, items = [] } of nodes.values()) {
       for (const item of items) if (Array.isArray(item)) others.add(item[0]);
-      for (const [[step], ref] of parts) {
+      for (const part of parts) {
+        const [[step], ref] = part;
+        const isAppendedTo = typeof ref === 'string' && appendedTo.has(step[1].slice(step[1].indexOf('.') + 1));
+        if (isAppendedTo && holdsBuffer(step, true)) part[1] = '';
         if (!Array.isArray(ref)) continue;
         const { type, shape } = nodes.get(ref[0]) as StateNode;
         if (shape === 'opaque' || !/^(Array|Map|Set)$/.test(type)) continue;
@@ -354,7 +363,15 @@ class SnapshotWriter {
     if (/\bstatic\s*#/.test(text)) parts.push(...this.privateFields(f, text));
     if (/^class\b/.test(text) && Object.getPrototypeOf(f) !== Function.prototype)
       parts.push(this.part('parent', '', Object.getPrototypeOf(f)));
-    return { shape: 'function', type: typeNameOf(f), parts, perProcess, text, isDriversOnly };
+    return {
+      shape: 'function',
+      type: typeNameOf(f),
+      parts,
+      perProcess,
+      text,
+      isDriversOnly,
+      environment: environmentOf(text),
+    };
   }
 
   private describeObject(value: object, kind: KindName, classes: object[]): StateNode {
@@ -432,6 +449,13 @@ class SnapshotWriter {
 export function typeNameOf(value: object): string {
   const type = typeof value === 'function' ? value : classOf(value);
   return String(Object.getOwnPropertyDescriptor(type ?? {}, 'name')?.value ?? '');
+}
+
+function environmentOf(text: string): string | undefined {
+  const read = Array.from(text.matchAll(/\bprocess\.env\b(?:\.(\w+))?/g), ([, name]) =>
+    name ? process.env[name] : process.env,
+  );
+  return read.length === 0 ? undefined : digest('sha1', Buffer.from(JSON.stringify(read))).toString('base64');
 }
 
 function whole(value: object, bytes: Uint8Array): StateNode {

@@ -1,0 +1,60 @@
+// Each job sees the user's modules as they were when it started, and leaves each process the text that it has yet to write.
+import assert from 'node:assert/strict';
+import { spawnSync } from 'node:child_process';
+import { mkdirSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import { folderWith, PLAIN_ENV } from '../support/command.ts';
+import { ROOT } from '../support/terminal.ts';
+
+/** Returns the value of `result` at the end of `main`. */
+function run(module, main) {
+  const cwd = folderWith({
+    'm.mjs': module,
+    'main.mjs': `import { SparkContext } from 'tsshell'; import * as m from './m.mjs';
+      const sc = new SparkContext({ master: 'local[1]' }), inTask = f => sc.range(1, 2).map(f).first();
+      ${main}; console.log(JSON.stringify(result))`,
+  });
+  mkdirSync(join(cwd, 'node_modules'));
+  symlinkSync(ROOT, join(cwd, 'node_modules/tsshell'));
+  const { stdout, stderr } = spawnSync(process.execPath, ['main.mjs'], { cwd, env: PLAIN_ENV, encoding: 'utf8' });
+  assert.equal(stderr, '');
+  return JSON.parse(stdout);
+}
+
+test('jobs that run at the same time each see the state with which they started', () => {
+  const result = run(
+    `export const settings = { rate: 0 }; const memo = new Map();
+     export function price(n) { if (!memo.has(n)) memo.set(n, n * settings.rate); return memo.get(n) }`,
+    `const { settings, price } = m, numbers = sc.parallelize([1, 2], 2);
+     const jobs = [1, 2, 3].flatMap(rate => {
+       settings.rate = rate;
+       return [numbers.map(price).repartition(1).map(price), numbers.map(async n => price(n))].map(rdd => rdd.async.sum());
+     });
+     settings.rate = 100;
+     const result = await Promise.all(jobs)`,
+  );
+  assert.deepEqual(result, [3, 3, 12, 6, 27, 9]);
+});
+
+test('text that waits in a buffer stays with the process that added it', () => {
+  const result = run(
+    `let text = ''; export function add(s) { text += s } export function flush() { const all = text; text = ''; return all }
+     class Writer { #text = ''; add(s) { this.#text += s } flush() { const all = this.#text; this.#text = ''; return all } }
+     export const writer = new Writer();
+     let prefix = ''; export function extend(s) { prefix += s } export function label(n) { return prefix + n }`,
+    `const { add, flush, writer, extend, label } = m;
+     for (const word of ['a', 'b']) { add(word); writer.add(word); extend(word); inTask(n => { add(n); writer.add(n); label(n) }) }
+     const result = [flush(), writer.flush(), inTask(n => [flush(), writer.flush(), label(n)])]`,
+  );
+  assert.deepEqual(result, ['ab', 'ab', ['11', '11', 'ab1']]);
+});
+
+test('settings that are read on first use are read again after the environment has changed', () => {
+  const result = run(
+    `let cached; export function limit() { return (cached ??= { max: process.env.LIMIT }).max } export function reset() { cached = undefined }`,
+    `const { limit, reset } = m;
+     const result = ['1', '2'].map(value => { process.env.LIMIT = value; reset(); return inTask(() => limit()) })`,
+  );
+  assert.deepEqual(result, ['1', '2']);
+});
