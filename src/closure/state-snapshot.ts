@@ -14,6 +14,7 @@ import { classOf, hasBuiltInPrototype, type Ref } from '../serializer/object-des
 import { assignedPaths, readSetting } from './assigned-settings.ts';
 import { isBuffer, namesAppendedTo, piecesOf } from './buffers.ts';
 import { pathOfBuiltIn } from './built-ins.ts';
+import { factsOf, isOpenInstance, keepsStateInWeakMap, usersClassesOf } from './class-facts.ts';
 import { isBeyondText } from './class-members.ts';
 import { DataWatch } from './data-watch.ts';
 import { isNamespace, membersOf } from './exports.ts';
@@ -36,7 +37,7 @@ import {
   variablesOf,
   weakMapOf,
 } from './state-places.ts';
-import { isStillListed, type Listed, listTable } from './state-tables.ts';
+import { canBeApart, isStillListed, type Listed, listTable } from './state-tables.ts';
 
 /** One object or function. A reference to it holds its id, which stays the same from one snapshot to the next. */
 export interface StateNode {
@@ -78,16 +79,6 @@ export interface Snapshot {
 
 type UseLibrary = (where: ModuleExport) => void;
 
-interface ClassFacts {
-  /** The text of the class and of the user's classes that it extends. */
-  readonly text: string;
-  /** The fields that a package's base class keeps are that package's own affair. */
-  readonly extendsLibrary: boolean;
-  /** The names of the WeakMaps in which it keeps the state of its instances. */
-  readonly weakMaps: readonly string[];
-}
-
-const NO_CLASS: ClassFacts = { text: '', extendsLibrary: false, weakMaps: [] };
 /** A snapshot of more objects than this is kept, and used again while they do not change. */
 const MANY_OBJECTS = 1000;
 /** A collection with more items than this is sent whole if possible, which is much faster. */
@@ -96,20 +87,16 @@ const MANY_ITEMS = 64;
 const MANY_ROWS = 1000;
 /** A plain object with this many functions of a package was made by that package. */
 const MANY_FUNCTIONS = 4;
-const KEEPS_IN_WEAK_MAP = /(?<![\w$.])([\w$]+)\.set\(\s*this\s*,/g;
 const CONTAINERS = new Set<KindName>(['object', 'array', 'map', 'set']);
 /** An object with one of these methods holds something that belongs to one process. */
 const RELEASES = ['close', 'destroy', 'dispose', 'end', 'free'];
 
 const ids = new WeakMap<object, number>();
-const classFacts = new WeakMap<object, ClassFacts>();
 const symbolIds = new Map<symbol, number>();
 const notEncodable = new WeakSet<object>();
 const tables = new WeakMap<object, Listed & Pick<StateNode, 'bytes' | 'hash'>>();
 /** Large collections that hold more than data, or share their rows with another. */
 const notTables = new WeakSet<object>();
-/** For each table, the others that are known to have none of its rows. */
-const disjointTables = new WeakMap<Listed, WeakSet<Listed>>();
 let lastId = 0;
 let kept: { roots: unknown; isUnchanged(useLibrary: UseLibrary): boolean; bytes: Uint8Array } | undefined;
 
@@ -375,7 +362,7 @@ class SnapshotWriter {
   }
 
   private describeObject(value: object, kind: KindName, classes: object[]): StateNode {
-    const { text, extendsLibrary, weakMaps } = classes.length > 0 ? factsOf(classes) : NO_CLASS;
+    const { text, extendsLibrary, weakMaps } = factsOf(classes);
     const keys = (KINDS[kind].keys ?? Object.getOwnPropertyNames)(value).filter(
       (key): key is string => typeof key === 'string' && (!extendsLibrary || text.includes(`this.${key}`)),
     );
@@ -473,46 +460,10 @@ function tryToEncode(value: object): Uint8Array | undefined {
   }
 }
 
-/** The object's class and the classes that it extends, as far as they are the user's. */
-function usersClassesOf(value: object): object[] {
-  const classes: object[] = [];
-  for (let type = classOf(value); type && isUsersFunction(type); type = Object.getPrototypeOf(type)) classes.push(type);
-  return classes;
-}
-
-/** A table may have a great many instances of one class, so its text is read once. */
-function factsOf(classes: readonly object[]): ClassFacts {
-  const facts = classFacts.get(classes[0]) ?? {
-    text: classes.join(),
-    extendsLibrary: !isNative(Object.getPrototypeOf(classes.at(-1))),
-    weakMaps: Array.from(String(classes[0]).matchAll(KEEPS_IN_WEAK_MAP), ([, name]) => name),
-  };
-  classFacts.set(classes[0], facts);
-  return facts;
-}
-
 /** Whether all of an object's state is in its ordinary fields and its items. */
 function isOpenData(value: object, { shape, parts, holder }: StateNode): boolean {
   if (shape !== 'object' || holder || parts.some(([[[step]]]) => step !== 'field' && step !== 'class')) return false;
-  return !classFacts.get(classOf(value) ?? Object)?.weakMaps.length;
-}
-
-function isOpenInstance(instance: object, keys: readonly string[]): boolean {
-  const classes = usersClassesOf(instance);
-  if (classes.length === 0 || kindOf(instance) !== 'object') return false;
-  const { text, extendsLibrary, weakMaps } = factsOf(classes);
-  if (extendsLibrary || weakMaps.length > 0 || text.includes('#')) return false;
-  return !keys.some(key => isPerProcess(key, text, text));
-}
-
-/** Trees of plain data are copied each for itself, as they are when they are sent whole. Other tables must share no row. */
-function canBeApart(one: Listed, other: Listed): boolean {
-  if (one.isTree && other.isTree) return true;
-  const known = disjointTables.get(one) ?? new WeakSet();
-  if (known.has(other)) return true;
-  for (const row of one.rows.keys()) if (other.rows.has(row)) return false;
-  disjointTables.set(one, known.add(other));
-  return true;
+  return !keepsStateInWeakMap(value);
 }
 
 function isLibrarysObject(value: object): boolean {

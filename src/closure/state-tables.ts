@@ -29,7 +29,7 @@ export interface Listed {
   readonly table: Table;
   /** The objects inside the table, each with its position in the walk. */
   readonly rows: ReadonlyMap<object, number>;
-  readonly rowsInOrder: readonly object[];
+  readonly rowsInOrder: object[];
   /** The classes and objects that the table only refers to. The snapshot has a node for each. */
   readonly links: readonly object[];
   /** Whether it has no links, and no row twice. */
@@ -53,6 +53,9 @@ const PROTOTYPES: Record<RowKind, object> = {
   date: Date.prototype,
 };
 const KINDS_BY_PROTOTYPE = new Map(Object.entries(PROTOTYPES).map(([kind, prototype]) => [prototype, kind as RowKind]));
+
+/** For each table, the others that are known to have none of its rows. */
+const disjointTables = new WeakMap<Listed, WeakSet<Listed>>();
 
 /** Undefined if the collection holds anything but data, such as a function or a getter. */
 export function listTable(collection: object, rules: TableRules): Listed | undefined {
@@ -115,13 +118,17 @@ export function listTable(collection: object, rules: TableRules): Listed | undef
   return { table, rows, rowsInOrder: [...rows.keys()], links: [...links.keys()], isTree };
 }
 
-/** Walks a collection along a table. Also returns what the collection has in place of each row and each link. */
+/**
+ * Walks a collection along a table, and also returns what it has in place of each link. If `rows` is given, the
+ * collection must consist of those very objects.
+ */
 export function compareTable(
   { shapes, codes, cells }: Table,
   collection: object,
-): { isSame: boolean; rows: unknown[]; links: unknown[] } {
-  const [rows, links]: unknown[][] = [[], []];
-  let [nextCode, nextCell, isSame] = [0, 0, true];
+  rows: unknown[] = [],
+): { isSame: boolean; links: unknown[] } {
+  const links: unknown[] = [];
+  let [nextCode, nextCell, nextRow, isSame] = [0, 0, 0, true];
 
   function visitLink(position: number, value: unknown): void {
     links[position] ??= value;
@@ -136,7 +143,8 @@ export function compareTable(
   }
 
   function visitRow(value: unknown, { kind, keys, link }: Shape): void {
-    rows.push(value);
+    if (nextRow === rows.length) rows.push(value);
+    if (rows[nextRow++] !== value) isSame = false;
     const prototype = typeof value === 'object' && value !== null ? Object.getPrototypeOf(value) : undefined;
     if (link !== undefined) visitLink(link, prototype?.constructor);
     const row = (link === undefined ? prototype === PROTOTYPES[kind] : prototype) ? (value as object) : undefined;
@@ -145,19 +153,40 @@ export function compareTable(
       for (let at = 0; at < keys.length; at++) visit(row?.[keys[at] as keyof object]);
       return;
     }
-    const [items, size] = [row ? itemsOf(row, kind) : [], cells[nextCell++] as number];
-    if (!row || items.length !== size || !isBare(row, kind)) isSame = false;
+    const size = cells[nextCell++] as number;
+    const isOfKind = row !== undefined && isBare(row, kind);
+    if (isOfKind && kind === 'map' && 2 * (row as Map<unknown, unknown>).size === size) {
+      (row as Map<unknown, unknown>).forEach(visitEntry);
+      return;
+    }
+    const items = isOfKind ? itemsOf(row, kind) : [];
+    if (!isOfKind || items.length !== size) isSame = false;
     for (let at = 0; at < size; at++) visit(items[at]);
   }
 
+  function visitEntry(value: unknown, key: unknown): void {
+    visit(key);
+    visit(value);
+  }
+
   visit(collection);
-  return { isSame, rows, links };
+  return { isSame, links };
 }
 
 /** Whether a collection still has the very objects and values that were listed. */
 export function isStillListed({ table, rowsInOrder, links }: Listed, collection: object): boolean {
-  const found = compareTable(table, collection);
-  return found.isSame && areSame(links, found.links) && areSame(rowsInOrder, found.rows);
+  const found = compareTable(table, collection, rowsInOrder);
+  return found.isSame && areSame(links, found.links);
+}
+
+/** Trees of plain data are copied each for itself, as they are when they are sent whole. Other tables must share no row. */
+export function canBeApart(one: Listed, other: Listed): boolean {
+  if (one.isTree && other.isTree) return true;
+  const known = disjointTables.get(one) ?? new WeakSet();
+  if (known.has(other)) return true;
+  for (const row of one.rows.keys()) if (other.rows.has(row)) return false;
+  disjointTables.set(one, known.add(other));
+  return true;
 }
 
 /** Fills an empty collection with new rows. */
@@ -191,8 +220,8 @@ function itemsOf(value: object, kind: RowKind): readonly unknown[] {
 
 /** Whether a built-in has no fields besides its items. */
 function isBare(value: object, kind: RowKind): boolean {
-  if (!KINDS[kind].holds(value)) return false;
-  return kind === 'array' ? hasOnlyItems(value as unknown[]) : Reflect.ownKeys(value).length === 0;
+  if (kind === 'array') return Array.isArray(value) && hasOnlyItems(value);
+  return KINDS[kind].holds(value) && Reflect.ownKeys(value).length === 0;
 }
 
 function areSame(these: readonly unknown[], those: readonly unknown[]): boolean {
