@@ -11,6 +11,8 @@ export const IMPORT_META = '__importMeta';
 /** And those by which it tells `constants.ts` of its declarations. */
 export const DECLARE = '__declare';
 export const MAKE_CONSTANT = '__makeConstant';
+/** It calls this after each statement but the last, with the number that have finished. */
+export const FINISHED = '__finished';
 const ENTRY = '__entry';
 
 /** How code that awaits learns that the user has given it up. */
@@ -60,12 +62,13 @@ export function compile(code: string, filename: string, importMeta = IMPORT_META
 
   let prologue = names.length > 0 ? `var ${names.join(', ')}; ` : '';
   if (isAsync) prologue += `(async function* (${ENTRY}) { `;
-  for (const statement of statements) {
+  for (const [index, statement] of statements.entries()) {
     if (statement.type === 'VariableDeclaration') toAssignments(statement, edits);
     if (statement.type === 'ClassDeclaration')
       edits.wrap(statement, `;${callWithNames(DECLARE, statement)}, ${statement.id?.name} = `, ';');
     if (statement.type === 'FunctionDeclaration' && isAsync)
       prologue += `${callWithNames(DECLARE, statement)}; globalThis.${statement.id?.name} = ${statement.id?.name}; `;
+    if (statement !== last) edits.replace(statement.end, statement.end, `;${FINISHED}(${index + 1});`);
     // Only there: anywhere else, a pause would let in events that the next statement is about to listen for.
     const awaits = waits.some(({ start }) => start >= statement.start && start < statement.end);
     if (awaits && statement !== last) edits.replace(statement.end, statement.end, ';yield;');

@@ -1,7 +1,7 @@
 import { UserError } from '../core/support/errors.ts';
 import { interruptibly } from '../driver/interrupts.ts';
 import { errors } from '../i18n/messages/errors.ts';
-import { compile, DECLARE, type Entry, IMPORT_META, MAKE_CONSTANT } from './compile.ts';
+import { compile, DECLARE, type Entry, FINISHED, IMPORT_META, MAKE_CONSTANT } from './compile.ts';
 import { abandonDeclarations, beginDeclaration, constants, defineGlobal, makeConstant } from './constants.ts';
 import { isInterruption } from './errors.ts';
 import type { Imports } from './imports.ts';
@@ -27,8 +27,20 @@ interface Evaluation {
   readonly names: readonly string[];
 }
 
+let finishedCount = 0;
+
+function noteFinished(count: number): void {
+  finishedCount = count;
+}
+
+/** After `evaluate` has failed: how many statements of the JavaScript ran before the one that failed. */
+export function statementsFinished(): number {
+  return finishedCount;
+}
+
 /** Runs TypeScript in the global scope. Ctrl-C ends it with an error, and once `signal` aborts, no `await` goes on. */
 export async function evaluate(code: string, filename = CONSOLE, signal?: AbortSignal): Promise<Evaluation> {
+  finishedCount = 0;
   // A file that `-i` or `.load` runs has no scope of its own, so its `import.meta` is written into it.
   const importMeta = filename === CONSOLE ? IMPORT_META : `Object(${JSON.stringify(metaOf(filename))})`;
   const { js, isAsync, names, hasValue, imports, effects } = compile(code, filename, importMeta, importedGlobals);
@@ -36,6 +48,7 @@ export async function evaluate(code: string, filename = CONSOLE, signal?: AbortS
   watchEffects(effects, filename, directoryOfImports());
   Object.defineProperties(globalThis, {
     [DECLARE]: { value: beginDeclaration },
+    [FINISHED]: { value: noteFinished },
     [MAKE_CONSTANT]: { value: makeConstant },
   });
   abandonDeclarations();

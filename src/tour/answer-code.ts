@@ -2,7 +2,7 @@
 // statements that it needs, so that they can run on their own when they are graded. Where the text leaves a doubt, the
 // statement is kept.
 import { statementsOf } from '../shell/prompt/syntax.ts';
-import { factsOf, type StatementFacts } from './statement-facts.ts';
+import { factsOf, isPath, type StatementFacts } from './statement-facts.ts';
 
 interface Statement extends StatementFacts {
   readonly code: string;
@@ -25,7 +25,12 @@ export function codeFromStep(entries: readonly string[], programs: readonly stri
     const own = new Set(['answer', 'sc', ...statements.flatMap(({ declares }) => declares)]);
     return statements.flatMap(({ uses }) => uses).filter(name => !own.has(name));
   });
-  return codeFor(names, entries.flatMap(parseEntry));
+  // A second save to the same folder would fail.
+  const written = programs.flatMap(parseEntry).flatMap(({ changes }) => changes.filter(isPath));
+  return codeFor(
+    names.filter(name => !written.includes(name)),
+    entries.flatMap(parseEntry),
+  );
 }
 
 function parseEntry(entry: string): Statement[] {
@@ -84,7 +89,8 @@ function changedBy(statements: readonly Statement[], at: number): Set<string> {
     const declaration = name === 'answer' ? undefined : declared(name);
     if (!declaration) continue;
     changesIndirectly ||= declaration.changesIndirectly;
-    for (const each of declaration.changes) if (declaration.usesLater.includes(each)) changed.add(each);
+    for (const each of declaration.changes)
+      if (declaration.usesLater.includes(each) || (declaration.isFunction && isPath(each))) changed.add(each);
     for (const each of declaration.uses) reached.add(each);
   }
   if (changesIndirectly) {

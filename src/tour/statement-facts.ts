@@ -9,10 +9,11 @@ import { parseTypeScript, redefiningParser } from '../shell/parse.ts';
 
 export interface StatementFacts {
   readonly declares: readonly string[];
+  /** A string counts as a use of the file or folder that it may name. See `isPath`. */
   readonly uses: readonly string[];
   /** The uses inside a function, which reads them whenever it is called. */
   readonly usesLater: readonly string[];
-  /** The variables that it assigns to, or whose contents it changes. */
+  /** The variables that it assigns to, or whose contents it changes, and the paths that it writes. */
   readonly changes: readonly string[];
   /** Whether it changes an object that it knows by a local name, as `table => table.clear()` does. */
   readonly changesIndirectly: boolean;
@@ -30,6 +31,13 @@ const CHANGING_METHOD =
 const PART_METHOD = /^(get|at|find|findLast)$/;
 const NEW_OBJECT = /^(Array|Object|New)Expression$/;
 const CHANGES_FIRST_ARGUMENT = /^(Object\.(assign|define\w+|setPrototypeOf)|Reflect\.(set|defineProperty))$/;
+
+const WRITES_PATH = /^(saveAs\w+|(writeFile|appendFile|mkdir|rm|unlink)(Sync)?)$/;
+
+/** A file or folder is tracked like a variable, by a name that no variable can have: `./out`, for `out/part-*`. */
+export function isPath(name: string): boolean {
+  return name.startsWith('./');
+}
 
 export function factsOf(code: string): StatementFacts {
   const { js } = parseTypeScript(code, CONSOLE, redefiningParser());
@@ -55,7 +63,11 @@ export function factsOf(code: string): StatementFacts {
 
   const changes = namesOf(globals.filter(reference => reference.isWrite()));
   let changesIndirectly = false;
+  const paths: string[] = [];
   fullAncestor(tree, (node, _, ancestors) => {
+    paths.push(...pathsIn(node));
+    const written = pathWrittenBy(node);
+    if (written) changes.push(...(isGlobal(written) ? [written.name] : pathsIn(written)));
     const changed = objectChangedBy(node, ancestors[ancestors.length - 2], source);
     const root = changed && rootOf(changed);
     if (root && isGlobal(root)) changes.push(root.name);
@@ -65,7 +77,7 @@ export function factsOf(code: string): StatementFacts {
   const values = statement?.type === 'VariableDeclaration' ? statement.declarations.map(({ init }) => init) : undefined;
   return {
     declares,
-    uses: namesOf(globals.filter(reference => !reference.init)),
+    uses: [...namesOf(globals.filter(reference => !reference.init)), ...paths],
     usesLater: namesOf(globals.filter(({ from }) => from.variableScope !== top)),
     changes,
     changesIndirectly,
@@ -75,6 +87,25 @@ export function factsOf(code: string): StatementFacts {
     hasContents: (values ?? []).some(value => !/Function|Class|Literal/.test(value?.type ?? '')),
     isFunction: (values ?? [statement]).every(value => /Function|Class/.test(value?.type ?? '')),
   };
+}
+
+function pathsIn(node: AnyNode): string[] {
+  const text = node.type === 'TemplateLiteral' ? node.quasis[0].value.cooked : node.type === 'Literal' && node.value;
+  return typeof text === 'string'
+    ? text
+        .split(',')
+        .flatMap(path => /^(?:\.?\/)?([^/]+)/.exec(path)?.slice(1) ?? [])
+        .map(name => `./${name}`)
+    : [];
+}
+
+/** The expression with which the path starts, if `node` writes a file or folder. */
+function pathWrittenBy(node: AnyNode): AnyNode | undefined {
+  if (node.type !== 'CallExpression') return undefined;
+  const name = node.callee.type === 'Identifier' ? node.callee.name : propertyName(node.callee);
+  let path: AnyNode | undefined = WRITES_PATH.test(name ?? '') ? node.arguments[0] : undefined;
+  while (path?.type === 'BinaryExpression') path = path.left;
+  return path;
 }
 
 /** The expression for the object that `node` changes, if it changes one. */

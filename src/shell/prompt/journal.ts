@@ -1,8 +1,10 @@
 import { UserError } from '../../core/support/errors.ts';
+import { CONSOLE } from '../evaluate.ts';
+import { parseTypeScript, redefiningParser } from '../parse.ts';
 import { statementsOf, unambiguous } from './syntax.ts';
 import type { AcceptedEntry } from './types/protocol.ts';
 
-/** The entries that ran without failing. An entry with a leading dot continues from them, and `.save` writes them. */
+/** The code that ran without failing. An entry with a leading dot continues from them, and `.save` writes them. */
 export class Journal {
   private readonly entries: AcceptedEntry[] = [];
   private lastFailed = false;
@@ -13,7 +15,18 @@ export class Journal {
     this.lastFailed = false;
   }
 
-  addFailure(): void {
+  /** What the entry did before it failed stays done, so later code may depend on its `finished` first statements. */
+  addFailure(code: string, finished: number): void {
+    let left = finished;
+    const done = (finished > 0 ? statementsOf(code) : []).flatMap(({ type, start, end }) => {
+      const text = code.slice(start, end).replace(/;?$/, ';');
+      // A type is no statement in JavaScript, and an enum is two.
+      const { body } = parseTypeScript(text, CONSOLE, redefiningParser()).tree;
+      left -= body.filter(each => each.type !== 'EmptyStatement').length;
+      // A function is declared before anything runs.
+      return left >= 0 || type === 'FunctionDeclaration' ? [text] : [];
+    });
+    if (done.length > 0) this.entries.push({ code: done.join('\n') });
     this.lastFailed = true;
   }
 

@@ -3,7 +3,7 @@ import { CLOSED_PIPE, errorCode } from '../../core/support/errors.ts';
 import { errors } from '../../i18n/messages/errors.ts';
 import { recentInference } from '../../io/csv/recent-inferences.ts';
 import { exitStatusFor, isInterruption } from '../errors.ts';
-import { CONSOLE, evaluate } from '../evaluate.ts';
+import { CONSOLE, evaluate, statementsFinished } from '../evaluate.ts';
 import { defineGlobal } from '../globals.ts';
 import { among, type Completions, completeCode } from './completion.ts';
 import { formatBinding, formatValue, isPrimitive, typeAtRunTime } from './echo.ts';
@@ -184,7 +184,7 @@ export class Session {
   }
 
   private reportFailure({ code, error }: Outcome): string[] {
-    this.journal.addFailure();
+    this.journal.addFailure(code, statementsFinished());
     this.fail(error);
     return isInterruption(error) ? [] : pointersAfterFailure(code);
   }
