@@ -15,9 +15,10 @@ import {
   type Row,
 } from '../tour/grading/gradebook.ts';
 import { filesIn, isFolder, isSourceFile, readSubmission, type Submission } from '../tour/grading/submissions.ts';
-import { titlesOf } from '../tour/hand-in.ts';
+import { matchedTo, titlesOf } from '../tour/hand-in.ts';
 import type { Course } from '../tour/lessons/course.ts';
 import { type Exercise, exercisesOf, type NumberedExercise, numberedExercises } from '../tour/lessons/lesson.ts';
+import { outlineOf } from '../tour/outline.ts';
 import { commandNamed, contextOptions, type EngineFlags, localeLanguage, WRONG_USAGE } from './options.ts';
 import { fail, startContext } from './process.ts';
 import { chooseCourse, engineFor } from './tour.ts';
@@ -78,8 +79,10 @@ async function gradeAll(wanted: string, paths: readonly string[], flags: GradeFl
   const known = new Set(course.lessons.flatMap(exercisesOf).map(({ id }) => id));
   const titles = titlesOf(course.lessons, !course.source);
   const rows: Row[] = [];
-  for (const submission of submissions) {
-    const row = await gradeSubmission(grader, submission, columns, notesOn(submission, submissions, known, titles));
+  const outline = outlineOf(course.lessons);
+  const matched = submissions.map(each => ({ ...each, handIn: each.handIn && matchedTo(each.handIn, outline) }));
+  for (const submission of matched) {
+    const row = await gradeSubmission(grader, submission, columns, notesOn(submission, matched, known, titles));
     if (!flags.json && !flags.csv) print(describeRow(row));
     rows.push(row);
   }

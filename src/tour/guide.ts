@@ -16,10 +16,11 @@ import {
   type Page,
   type Step,
 } from './lessons/lesson.ts';
+import { hashOfChecks } from './outline.ts';
 import type { Presenter } from './presenter.ts';
 import type { Progress } from './progress.ts';
 import { renderCode, renderPlain } from './render.ts';
-import { saveHandIn } from './save-hand-in.ts';
+import { notesOnCorrections, saveHandIn } from './save-hand-in.ts';
 import { screensOf } from './screens.ts';
 
 interface Stop {
@@ -61,6 +62,7 @@ export class Guide {
       ({ lesson, step }) => lesson.name === place?.lesson && lesson.steps[place.step] === step,
     );
     if (!lesson && saved > 0) presenter.say(words.resumed);
+    for (const note of notesOnCorrections(progress)) presenter.print(renderPlain(note));
     session.onEmptyLine = () => this.goOn();
     session.onResult = outcome => this.hear(outcome);
     session.claim = text => this.claimGuess(text) ?? this.claimAssignment(text);
@@ -222,7 +224,7 @@ export class Guide {
     const { presenter, progress } = this;
     const code = codeOfAnswer(presenter.session.journal.toStatements());
     const keep = (passed: boolean): void => {
-      progress.keep(exercise.id, { code, passed, time: Date.now() });
+      progress.keep(exercise.id, { code, passed, checks: hashOfChecks(exercise), time: Date.now() });
       progress.save();
     };
     // It is saved first, in case its checks never end.

@@ -4,6 +4,7 @@
 //   //// tsshell answers, format 1
 //   //// student: student-1
 //   //// lesson: counting / Counting readers
+//   //// step: counting / counting / 1x9k2f / Exercise
 //
 //   //// exercise: counting
 //   const answer = …
@@ -14,11 +15,14 @@
 import { UserError } from '../core/support/errors.ts';
 import { tourWords as words } from '../i18n/messages/tour.ts';
 import type { Lesson } from './lessons/lesson.ts';
+import { matchOutlines, type Outline } from './outline.ts';
 
 export interface HandIn {
   readonly student: string;
   /** The title of each lesson, by its name. It tells apart two courses that have a lesson of the same name. */
   readonly titles?: ReadonlyMap<string, string>;
+  /** The course's exercises when the file was written. */
+  readonly outline?: Outline;
   /** By the exercise's id, all the code that the answer needs. */
   readonly answers: ReadonlyMap<string, string>;
 }
@@ -28,6 +32,7 @@ const VERSION = '1';
 const HEADER = /^[ \t]*\/{4} tsshell answers, format (\S+)/m;
 const EXERCISE = /^[ \t]*\/{4} exercise:(.*)$/gm;
 const LESSON = /^[ \t]*\/{4} lesson: ([^/\n]*) \/(.*)$/gm;
+const STEP = /^[ \t]*\/{4} step: ([^/\n]*) \/ ([^/\n]*) \/ (\w+) \/(.*)$/gm;
 const END = /^[ \t]*\/{4} end\b/m;
 
 /** The tour's own titles depend on the language, so each of its lessons is called `tour`. */
@@ -40,15 +45,27 @@ export function foreignTitles({ titles = new Map() }: HandIn, ours: ReadonlyMap<
   return [...titles].filter(([name, title]) => (ours.get(name) ?? title) !== title).map(([, title]) => title);
 }
 
-export function formatHandIn({ student, titles = new Map(), answers }: HandIn): string {
+/** The same answers, by the ids that their exercises have in the `current` course. */
+export function matchedTo(handIn: HandIn, current: Outline): HandIn {
+  const { idOf, gone } = matchOutlines(handIn.outline ?? new Map(), current);
+  const answers = new Map([...handIn.answers].map(([id, code]) => [idOf(id), code]));
+  return { ...handIn, outline: new Map([...current, ...gone]), answers };
+}
+
+export function formatHandIn({ student, titles = new Map(), outline = new Map(), answers }: HandIn): string {
   const sections = [...answers].map(
     ([id, code]) => `//// exercise: ${id}\n${code.trim().replace(/^(?=\\*[ \t]*\/{4})/gm, '\\')}\n`,
   );
   const name = student.replace(/\s+/g, ' ').trim();
   const lessons = [...titles].map(([lesson, title]) => `//// lesson: ${lesson} / ${title}\n`).join('');
-  return [`//// tsshell answers, format ${VERSION}\n//// student: ${name}\n${lessons}`, ...sections, '//// end\n'].join(
-    '\n',
-  );
+  const steps = [...outline]
+    .map(([id, { lesson, checks, title }]) => `//// step: ${id} / ${lesson} / ${checks} / ${title}\n`)
+    .join('');
+  return [
+    `//// tsshell answers, format ${VERSION}\n//// student: ${name}\n${lessons}${steps}`,
+    ...sections,
+    '//// end\n',
+  ].join('\n');
 }
 
 export function isHandIn(bytes: Uint8Array): boolean {
@@ -69,7 +86,14 @@ export function parseHandIn(bytes: Uint8Array): HandIn {
     answers.set(sections[at].trim().normalize(), sections[at + 1].replace(/^\\(?=\\*[ \t]*\/{4})/gm, '').trim());
   }
   const titles = new Map([...head.matchAll(LESSON)].map(([, name, title]) => [name.normalize(), title.trim()]));
-  return { student: /^[ \t]*\/{4} student:(.*)$/m.exec(head)?.[1].trim() ?? '', titles, answers };
+  const steps = [...head.normalize().matchAll(STEP)];
+  const outline = new Map(steps.map(([, id, lesson, checks, title]) => [id, { lesson, checks, title: title.trim() }]));
+  return {
+    student: /^[ \t]*\/{4} student:(.*)$/m.exec(head)?.[1].trim() ?? '',
+    titles,
+    ...(outline.size > 0 && { outline }),
+    answers,
+  };
 }
 
 /** What has happened to a file of answers that can still be read. Its marks may be too low, or its name wrong. */

@@ -4,7 +4,8 @@ import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { errorCode } from '../core/support/errors.ts';
 import { replaceFile } from '../io/output/replace-file.ts';
-import type { Lesson } from './lessons/lesson.ts';
+import { type Lesson, numberedExercises } from './lessons/lesson.ts';
+import { hashOfChecks, matchOutlines, type Outline, outlineOf } from './outline.ts';
 
 /** Format 2 added the answers. A release that knows only format 1 leaves such a file as it is. */
 const HEADER = 'tsshell tour progress, format 2\n';
@@ -13,6 +14,8 @@ const READABLE_HEADER = /^tsshell tour progress, format ([12])\r?\n/;
 interface KeptAnswer {
   readonly code: string;
   readonly passed: boolean;
+  /** The hash of the checks that it was put through. */
+  readonly checks?: string;
   /** In milliseconds since 1970. */
   readonly time: number;
 }
@@ -23,6 +26,8 @@ export class Progress {
   readonly solved = new Set<string>();
   /** By the exercise's id. An exercise that was solved under format 1 has none. */
   readonly answers = new Map<string, KeptAnswer>();
+  /** The exercises that a corrected course no longer has. Their answers are kept. */
+  private gone: Outline = new Map();
   /** A foreign file is a later version's, or not ours at all. It is left as it is. */
   private state: 'usable' | 'damaged' | 'foreign' = 'usable';
 
@@ -39,6 +44,23 @@ export class Progress {
     );
   }
 
+  get outline(): Outline {
+    return new Map([...outlineOf(this.lessons), ...this.gone]);
+  }
+
+  /** The ids of the answers whose exercises are no longer in the course. */
+  get unmatched(): string[] {
+    return [...this.gone.keys()].filter(id => this.answers.has(id));
+  }
+
+  /** The numbers of the exercises whose checks have been corrected since their answers passed. */
+  get outdated(): string[] {
+    return this.lessons.flatMap(numberedExercises).flatMap(({ number, exercise }) => {
+      const { passed, checks } = this.answers.get(exercise.id) ?? {};
+      return passed && checks !== undefined && checks !== hashOfChecks(exercise) ? [number] : [];
+    });
+  }
+
   /** Keeps the latest answer, except that one that fails never replaces one that passed. */
   keep(id: string, answer: KeptAnswer): void {
     const old = this.answers.get(id);
@@ -51,11 +73,13 @@ export class Progress {
       const text = readFileSync(this.file, 'utf8');
       const format = READABLE_HEADER.exec(text)?.[1];
       if (format) {
-        const { place, solved, answers = [] } = JSON.parse(text.replace(READABLE_HEADER, ''));
+        const { place, solved, answers = [], outline = [] } = JSON.parse(text.replace(READABLE_HEADER, ''));
         this.place = place;
         const renamed = idsOfFormat1(format === '1' ? this.lessons : []);
-        for (const id of solved) this.solved.add(renamed.get(id) ?? id);
-        for (const [id, answer] of answers) this.keep(id, answer);
+        const { idOf, gone } = matchOutlines(new Map(outline), outlineOf(this.lessons));
+        this.gone = gone;
+        for (const id of solved) this.solved.add(renamed.get(id) ?? idOf(id));
+        for (const [id, answer] of answers) this.keep(idOf(id), answer);
       } else if (text !== '') this.state = 'foreign';
     } catch (error) {
       if (errorCode(error) !== 'ENOENT') this.state = errorCode(error) === undefined ? 'damaged' : 'foreign';
@@ -69,7 +93,13 @@ export class Progress {
     if (stored.state === 'foreign') return false;
     for (const id of stored.solved) this.solved.add(id);
     for (const [id, answer] of stored.answers) if (answer.time !== this.answers.get(id)?.time) this.keep(id, answer);
-    const contents = JSON.stringify({ place: this.place, solved: [...this.solved], answers: [...this.answers] });
+    this.gone = new Map([...this.gone, ...stored.gone]);
+    const contents = JSON.stringify({
+      place: this.place,
+      solved: [...this.solved],
+      answers: [...this.answers],
+      outline: [...this.outline],
+    });
     try {
       mkdirSync(dirname(this.file), { recursive: true });
       if (stored.state === 'damaged') copyFileSync(this.file, `${this.file}.damaged`);

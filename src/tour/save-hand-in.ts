@@ -11,10 +11,12 @@ import {
   type HandIn,
   handInFileName,
   isHandIn,
+  matchedTo,
   parseHandIn,
   titlesOf,
 } from './hand-in.ts';
 import { type Lesson, numberedExercises } from './lessons/lesson.ts';
+import { outlineOf } from './outline.ts';
 import type { Progress } from './progress.ts';
 
 /** `.handin NAME` writes the learner's answers into `folder`. Returns what to tell them, as plain text. */
@@ -33,13 +35,16 @@ export function saveHandIn(
   // This also reads the answers of any other tour that is open.
   progress.save();
   const ours = titlesOf(lessons, isTour);
-  const [file, earlier] = chooseFile(folder, student, ours);
+  const [file, found] = chooseFile(folder, student, ours);
+  const current = outlineOf(isTour ? [] : lessons);
+  const earlier = found && matchedTo(found, current);
+  const outline = new Map([...current, ...(earlier?.outline ?? []), ...progress.outline]);
   const titles = new Map([...(earlier?.titles ?? []), ...ours]);
   const exercises = lessons.flatMap(numberedExercises);
   const answers = new Map(earlier?.answers);
-  for (const { exercise } of exercises) {
-    const kept = progress.answers.get(exercise.id);
-    if (kept) answers.set(exercise.id, kept.code);
+  for (const id of [...exercises.map(({ exercise }) => exercise.id), ...progress.unmatched]) {
+    const kept = progress.answers.get(id);
+    if (kept) answers.set(id, kept.code);
   }
   const numbersWhere = (holds: (id: string) => boolean): string[] =>
     exercises.filter(({ exercise }) => holds(exercise.id)).map(({ number }) => number);
@@ -47,7 +52,7 @@ export function saveHandIn(
   const failing = numbersWhere(id => progress.answers.get(id)?.passed === false);
   const notKept = numbersWhere(id => progress.solved.has(id) && !answers.has(id));
   const hasAnswers = missing.length < exercises.length;
-  if (hasAnswers) replaceFile(file, formatHandIn({ student, titles, answers }));
+  if (hasAnswers) replaceFile(file, formatHandIn({ student, titles, outline, answers }));
   return [
     hasAnswers
       ? words.handIn.written(exercises.length - missing.length, exercises.length, printable(file))
@@ -55,9 +60,18 @@ export function saveHandIn(
     failing.length > 0 && words.handIn.failing(failing.join(', ')),
     hasAnswers && missing.length > 0 && words.handIn.missing(missing.join(', ')),
     notKept.length > 0 && words.handIn.notKept(notKept.join(', ')),
+    ...notesOnCorrections(progress),
   ]
     .filter(Boolean)
     .join('\n');
+}
+
+/** What a corrected course means for the answers that the learner gave before. */
+export function notesOnCorrections({ unmatched, outdated }: Progress): string[] {
+  return [
+    ...(unmatched.length > 0 ? [words.handIn.unmatched(printable(unmatched.join(', ')))] : []),
+    ...(outdated.length > 0 ? [words.handIn.outdated(outdated.join(', '))] : []),
+  ];
 }
 
 /**

@@ -4,6 +4,8 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, test } from 'node:test';
 import { formatHandIn } from '../../src/tour/hand-in.ts';
+import { loadCourse } from '../../src/tour/lessons/course.ts';
+import { outlineOf } from '../../src/tour/outline.ts';
 import { folderWith } from '../support/command.ts';
 import { KEYS, Terminal, TSSHELL } from '../support/terminal.ts';
 import { exercise, fenced } from './markdown.ts';
@@ -23,8 +25,8 @@ const COURSE = {
   'course/1-work.md': `# Sums\n\n## Guess\n\n${QUESTION}\n\n## Add\n\n<!-- secret -->\n\n${SUM}\n`,
   'course/n.txt': '1\n2\n',
 };
-const handIn = (student, answers, titles?) =>
-  formatHandIn({ student, titles, answers: new Map(Object.entries(answers)) });
+const handIn = (student, answers, titles?, outline?) =>
+  formatHandIn({ student, titles, outline, answers: new Map(Object.entries(answers)) });
 
 describe('a class', { concurrency: 2 }, () => {
   test('gets a course without solutions, answers at the prompt, and hands in a file that passes', async () => {
@@ -48,7 +50,7 @@ describe('a class', { concurrency: 2 }, () => {
     const code = 'const add = (a, b) => a + b;\nconst answer = rdd => rdd.reduce(add);';
     assert.equal(
       readFileSync(join(cwd, 'answers-Ada-L.txt'), 'utf8'),
-      handIn('Ada L', { work: code }, new Map([['work', 'Sums']])),
+      handIn('Ada L', { work: code }, new Map([['work', 'Sums']]), outlineOf(loadCourse(join(cwd, 'course')).lessons)),
     );
     assert.deepEqual(await grade(['course', 'answers-Ada-L.txt', ...INLINE], {}, cwd), {
       status: 0,

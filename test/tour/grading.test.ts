@@ -3,15 +3,18 @@ import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { runInNewContext } from 'node:vm';
-import { codeOfAnswer } from '../../src/tour/answer-code.ts';
+import { evaluate, statementsFinished } from '../../src/shell/evaluate.ts';
+import { Journal } from '../../src/shell/prompt/journal.ts';
+import { codeFromStep, codeOfAnswer } from '../../src/tour/answer-code.ts';
 import { writeCourse } from '../../src/tour/export.ts';
 import { formatCsv, notesOn } from '../../src/tour/grading/gradebook.ts';
 import { filesIn, readSubmission } from '../../src/tour/grading/submissions.ts';
-import { formatHandIn, titlesOf } from '../../src/tour/hand-in.ts';
+import { formatHandIn, matchedTo, titlesOf } from '../../src/tour/hand-in.ts';
 import { loadCourse } from '../../src/tour/lessons/course.ts';
 import { exercisesOf } from '../../src/tour/lessons/lesson.ts';
 import { parseLesson } from '../../src/tour/lessons/parse-lesson.ts';
 import { removeSolutions } from '../../src/tour/lessons/remove-solutions.ts';
+import { outlineOf } from '../../src/tour/outline.ts';
 import { Progress } from '../../src/tour/progress.ts';
 import { render, renderMarkdown } from '../../src/tour/render.ts';
 import { saveHandIn } from '../../src/tour/save-hand-in.ts';
@@ -221,4 +224,72 @@ test('two courses with a lesson of the same name are handed in as two files, and
   );
   assert.match(notesOn(weather, [], new Set(['intro']), titles).join(), /another course.*Weather/);
   assert.deepEqual(notesOn(books, [], new Set(['intro']), titles), []);
+});
+
+test('the code that is kept of an answer saves the files that the answer reads, once', () => {
+  const answer = 'const answer = sc.textFile("./nums/part-*").count();';
+  for (const saves of [
+    ['sc.range(3).saveAsTextFile("nums");'],
+    ['const save = r => r.saveAsTextFile("nums");', 'save(sc.range(3));'],
+  ]) {
+    const kept = codeOfAnswer([...saves, 'sc.range(3).saveAsTextFile("other")', answer]);
+    assert.equal(kept, [...saves, answer].join('\n'));
+    assert.equal(codeFromStep(saves, [answer]), saves.join('\n'));
+    assert.equal(codeFromStep(saves, [kept]), '');
+  }
+  const named = ['const out = "nums";', 'sc.range(3).saveAsTextFile(out);', 'const answer = sc.textFile(out).count();'];
+  assert.equal(codeOfAnswer(named), named.join('\n'));
+});
+
+test('an answer keeps the statements that ran before its entry failed, and none of those after', async () => {
+  const journal = new Journal();
+  const code = 'type N = number\nenum Size { S }\nlet half: N = 1; half++\nmissing(); half = 9\nfunction late() {}';
+  await assert.rejects(evaluate(code), /missing/);
+  journal.addFailure(code, statementsFinished());
+  journal.add({ code: 'const answer = () => late() ?? half' });
+  assert.equal(
+    codeOfAnswer(journal.toStatements()),
+    'let half: N = 1;\nhalf++;\nfunction late() {};\nconst answer = () => late() ?? half;',
+  );
+});
+
+test('answers follow their exercises when a course is corrected, and those of removed exercises are pointed out', () => {
+  // `B2` is an exercise with the title B, whose answer is 2.
+  const courseOf = steps => {
+    const text = steps.split(' ').map(([title, value]) => `## ${title}\n\n${exercise(`answer // ${value}`)}`);
+    return [parseLesson(['# T', ...text].join('\n\n'), { file: 'my.md', name: 'my', number: 1 })];
+  };
+  for (const [before, after, answers, unmatched = [], outdated = []] of [
+    ['A1 B2', 'B2 A1', ['2', '1']],
+    ['A1 B2', 'C3 A1 B2', [undefined, '1', '2']],
+    ['A1 B2', 'B2', ['2'], ['my (A)']],
+    ['A1 B2', 'C3 B2', [undefined, '2'], ['my (A)']],
+    ['A1 B2', 'A3 B1 C2', [undefined, '1', '2']],
+    ['A1 B2', 'B5 A1', ['2', '1'], [], ['1.1']],
+    ['A1 A2', 'A2', ['2'], ['my (A)']],
+    ['A1 A2', 'A3', [undefined], ['my (A)', "my (A)'"]],
+  ] as const) {
+    const [old, corrected, folder] = [courseOf(before), courseOf(after), folderWith()];
+    const file = join(folder, 'progress');
+    const first = new Progress(file, old);
+    for (const [at, [id, { checks }]] of [...outlineOf(old)].entries()) {
+      first.keep(id, { code: String(at + 1), passed: true, checks, time: 1 });
+    }
+    const ids = [...outlineOf(corrected).keys()];
+    const handedIn = () => {
+      const { answers } = matchedTo(readSubmission(join(folder, 'answers-Ada.txt')).handIn, outlineOf(corrected));
+      return [ids.map(id => answers.get(id)), [...answers.keys()].filter(id => !ids.includes(id))];
+    };
+    saveHandIn('Ada', folder, old, first, false);
+    assert.deepEqual(handedIn(), [answers, unmatched], after);
+
+    const second = new Progress(file, corrected).load();
+    const kept = ids.map(id => second.answers.get(id)?.code);
+    assert.deepEqual([kept, second.unmatched, second.outdated], [answers, unmatched, outdated], after);
+    saveHandIn('Ada', folder, corrected, second, false);
+    assert.deepEqual(handedIn(), [answers, unmatched], after);
+
+    const restored = new Progress(file, old).load().answers;
+    assert.deepEqual([restored.get('my').code, restored.get('my#2').code], ['1', '2'], after);
+  }
 });

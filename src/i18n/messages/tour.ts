@@ -79,6 +79,10 @@ temporary folder, which is removed when you leave. \`.save FILE\` writes to the 
     missing: (steps: string) => `Not answered: ${steps}.`,
     notKept: (steps: string) =>
       `You solved these with an older tsshell, which did not keep your code. Answer them again: ${steps}.`,
+    unmatched: (ids: string) =>
+      `The course has changed, and no longer has these exercises that you answered: ${ids}. Those answers are kept, but get no mark.`,
+    outdated: (steps: string) =>
+      `The checks of these exercises have changed since you passed them, so check your answers again: ${steps}.`,
     inTheWay: (file: string) => `${file} exists, and does not hold your answers. Move it or rename it.`,
     tooLarge: (size: string) => `This file is larger than ${size}, so it was not read.`,
     notHandIn: 'This is not a file of answers: the line "tsshell answers, format 1" is missing.',
@@ -182,6 +186,8 @@ const zh: typeof en = () => ({
     failing: steps => `这些答案还没有通过：${steps}。`,
     missing: steps => `未作答：${steps}。`,
     notKept: steps => `这些练习是用旧版 tsshell 完成的，代码没有保存下来，请重新作答：${steps}。`,
+    unmatched: ids => `课程已修改，你答过的这些练习已不在其中：${ids}。这些答案仍会保留，但不计分。`,
+    outdated: steps => `这些练习的检查在你通过之后有改动，请重新检查你的答案：${steps}。`,
     inTheWay: file => `${file} 已存在，但里面不是你的答案。请先把它移走或改名。`,
     tooLarge: size => `这个文件超过了 ${size}，没有读取。`,
     notHandIn: '这不是答案文件：缺少“tsshell answers, format 1”这一行。',

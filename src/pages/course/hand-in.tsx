@@ -1,7 +1,9 @@
 import type { VNode } from 'preact';
 import { COURSE } from '../../i18n/messages/course-page.ts';
+import { tourWords } from '../../i18n/messages/tour.ts';
 import { formatHandIn, handInFileName, titlesOf } from '../../tour/hand-in.ts';
 import { exercisesOf } from '../../tour/lessons/lesson.ts';
+import { hashOfChecks, outlineOf } from '../../tour/outline.ts';
 import { Dialog } from '../common/parts.tsx';
 import { useShared } from './context.ts';
 import { exerciseKey } from './examples.ts';
@@ -12,20 +14,30 @@ import { numberOf, placesIn } from './places.ts';
 export function HandIn({ onClose }: { onClose(): void }): VNode {
   const { course, lessons, progress } = useShared();
   const { handIn: text } = COURSE;
+  const isTour = course.id === 'tour';
   const rows = placesIn(lessons).flatMap(place => {
     const { exercise } = place.lesson.steps[place.index];
     if (!exercise) return [];
     const [edited, passed] = [progress.get(`code/${exerciseKey(exercise)}`), progress.get(`solved/${exercise.id}`)];
     const state = passed ? 'passed' : edited ? 'failed' : 'missing';
-    return { place, id: exercise.id, code: passed ?? edited, state } as const;
+    const checks = progress.get(`checks/${exercise.id}`);
+    const isOutdated = !isTour && checks !== undefined && checks !== hashOfChecks(exercise);
+    return { place, id: exercise.id, code: passed ?? edited, state, isOutdated } as const;
   });
+  const outdated = rows.filter(({ isOutdated }) => isOutdated).map(({ place }) => numberOf(place));
+  const unmatched = [...progress.gone.keys()]
+    .map(id => ({ id, code: progress.get(`solved/${id}`) ?? progress.get(`code/exercise/${id}`) }))
+    .filter(({ code }) => code !== undefined);
   const download = (event: Event): void => {
     event.preventDefault();
     const student = progress.get('student')?.trim() ?? '';
-    const answers = new Map(rows.flatMap(({ id, code }) => (code === undefined ? [] : [[id, code] as const])));
-    const titles = titlesOf(lessons, course.id === 'tour');
+    const answers = new Map(
+      [...rows, ...unmatched].flatMap(({ id, code }) => (code === undefined ? [] : [[id, code] as const])),
+    );
+    const titles = titlesOf(lessons, isTour);
+    const outline = new Map([...outlineOf(isTour ? [] : lessons), ...progress.gone]);
     const link = document.createElement('a');
-    link.href = URL.createObjectURL(new Blob([formatHandIn({ student, titles, answers })]));
+    link.href = URL.createObjectURL(new Blob([formatHandIn({ student, titles, outline, answers })]));
     link.download = handInFileName(student);
     link.click();
   };
@@ -33,6 +45,8 @@ export function HandIn({ onClose }: { onClose(): void }): VNode {
     <Dialog title={text.title} class="hand-in" onClose={onClose}>
       <form onSubmit={download}>
         <p>{text.about}</p>
+        {unmatched.length > 0 && <p>{tourWords.handIn.unmatched(unmatched.map(({ id }) => id).join(', '))}</p>}
+        {outdated.length > 0 && <p>{tourWords.handIn.outdated(outdated.join(', '))}</p>}
         <label>
           {text.name}
           <input

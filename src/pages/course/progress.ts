@@ -1,18 +1,31 @@
 // What the learner has done, kept in the browser's local storage. Each fact is an item of its own, so two tabs
 // never overwrite each other's work, unless both edit the same piece of code.
 import type { PageCourse } from '../../course-page/page-course.ts';
+import type { Exercise } from '../../tour/lessons/lesson.ts';
+import { hashOfChecks, matchOutlines, type Outline, outlineOf } from '../../tour/outline.ts';
 import { changed } from './changes.ts';
 
 const FORMAT = 1;
 
 /**
  * `code` is the text of an editor, `guess` the letter chosen for a question. An example that has been run has `ran`,
- * which is its last code that worked. `solved` is the last code that passed an exercise's checks. The others belong
- * to the course as a whole.
+ * which is its last code that worked. `solved` is the last code that passed an exercise's checks, and `checks` is
+ * their hash at that time. The others belong to the course as a whole.
  */
-type Item = `${'code' | 'guess' | 'ran' | 'solved'}/${string}` | 'place' | 'language' | 'student' | 'history';
+type Item =
+  | `${'code' | 'guess' | 'ran' | 'solved' | 'checks'}/${string}`
+  | 'outline'
+  | 'place'
+  | 'language'
+  | 'student'
+  | 'history';
+
+/** The items that go by an exercise's id. */
+const OF_EXERCISE = ['code/exercise', 'ran/exercise', 'solved', 'checks'] as const;
 
 export class Progress {
+  /** The exercises that a corrected course no longer has. Their answers are kept. */
+  readonly gone: Outline = new Map();
   private readonly prefix: string;
   /** What the browser refused to store, because its storage is full or turned off. It lasts until the tab is closed. */
   private readonly unsaved = new Map<Item, string | undefined>();
@@ -20,6 +33,27 @@ export class Progress {
   constructor(course: PageCourse) {
     this.prefix = prefixOf(course);
     addEventListener('storage', changed);
+    if (course.title !== undefined) this.gone = this.moveAnswers(outlineOf(course.lessons.en));
+  }
+
+  /** Moves the stored answers to the ids that their exercises have now. Returns the exercises that are gone. */
+  private moveAnswers(current: Outline): Outline {
+    const old: Outline = new Map(JSON.parse(this.get('outline') ?? '[]'));
+    const { idOf, gone } = matchOutlines(old, current);
+    const moves = [...old.keys()]
+      .filter(id => idOf(id) !== id)
+      .flatMap(id => OF_EXERCISE.map(kind => ({ kind, id, value: this.get(`${kind}/${id}`) })));
+    for (const { kind, id } of moves) this.set(`${kind}/${id}`, undefined);
+    for (const { kind, id, value } of moves) this.set(`${kind}/${idOf(id)}`, value);
+    this.set('outline', JSON.stringify([...current, ...gone]));
+    // If the browser stores nothing, the learner still has no work to lose.
+    this.unsaved.delete('outline');
+    return gone;
+  }
+
+  solve(exercise: Exercise, code: string): void {
+    this.set(`solved/${exercise.id}`, code);
+    this.set(`checks/${exercise.id}`, hashOfChecks(exercise));
   }
 
   get hasUnsavedWork(): boolean {

@@ -37,7 +37,7 @@ export interface Check {
 export interface Exercise {
   /**
    * Its name in progress files and hand-in files: `join` for the first exercise of that lesson, and `join#2` for the
-   * second. It stays the same when a teacher adds text anywhere, or exercises after it.
+   * second. outline.ts follows it when a teacher moves the exercise.
    */
   readonly id: string;
   readonly hint: Token[];

@@ -53,7 +53,7 @@ export function Workbench(props: Props): VNode {
     const worked = await submit({ code });
     progress.set(`ran/${key}`, worked ? code : (progress.get(`ran/${key}`) ?? example.code));
   };
-  const toCheck = exercise && { exercise, onSolved: (answer: string) => progress.set(`solved/${exercise.id}`, answer) };
+  const toCheck = exercise && { exercise, onSolved: (answer: string) => progress.solve(exercise, answer) };
   /** As in the terminal, an answer is checked as soon as it is declared. */
   const runTyped = (code: string): Promise<boolean> =>
     submit({ code, isFromPrompt: true, ...(DECLARES_ANSWER.test(code) ? toCheck : undefined) });
