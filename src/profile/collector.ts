@@ -76,10 +76,13 @@ function summarizeStage({ info, sinkName, tasks: byPartition }: ProfiledStage): 
   const loopOf = new Map(loops.flatMap(loop => loop.stepIds.map(id => [id, loop] as const)));
   const fused = loops.find(loop => loop.includesSink)?.stepIds.at(-1);
   const inputs = rddInfos.filter(rdd => rdd.className === 'HadoopRDD');
+  const joinOf = partsOfJoins(rddInfos);
   const rowOf = (place: Place): Place => {
     if (place === 'reading') return inputs.length === 1 ? inputs[0].id : place;
     if (place === 'sink') return fused ?? place;
-    return place === 'gc' ? place : (loopOf.get(place)?.stepIds.at(-1) ?? place);
+    if (place === 'gc') return place;
+    const id = joinOf.get(place) ?? place;
+    return loopOf.get(id)?.stepIds.at(-1) ?? id;
   };
 
   const secondsPerSample = weighSamples(tasks);
@@ -117,6 +120,17 @@ function summarizeStage({ info, sinkName, tasks: byPartition }: ProfiledStage): 
     }),
   );
   return { rows: [...steps, ...others], lines };
+}
+
+/** A join is a `CoGroupedRDD` and the steps that pair its groups. It may run them as one, so the last stands for all. */
+function partsOfJoins(rdds: readonly RDDInfo[]): Map<number, number> {
+  const joinOf = new Map<number, number>();
+  for (const first of rdds) {
+    if (first.className !== 'CoGroupedRDD' || !/join/i.test(first.callSite.method)) continue;
+    const parts = rdds.filter(({ callSite }) => callSite === first.callSite).map(({ id }) => id);
+    for (const id of parts) joinOf.set(id, Math.max(...parts));
+  }
+  return joinOf;
 }
 
 /** Each line of a step once, whichever tasks and stages ran it. The slowest comes first. */

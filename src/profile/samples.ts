@@ -24,8 +24,8 @@ export interface Samples {
   readonly lines: LineSamples[];
 }
 
-/** A compiled loop reads its input without pulling from `HadoopRDD`. These methods of the line reader show it. */
-const READING_METHODS = ['readChunk', 'fill'];
+/** A compiled loop reads its input without pulling from `HadoopRDD`. This method of the line reader shows it. */
+const READING_METHOD = 'readChunk';
 /** Fewer samples than this may be chance. */
 const LEAST_SAMPLES = 3;
 
@@ -92,7 +92,7 @@ export function stopSampling(): Samples {
 function placeOf({ url, functionName }: Runtime.CallFrame, isOwn: boolean): Place | undefined {
   if (url === FRAME_SCRIPT) return stepOfFrame(functionName);
   if (functionName === '(garbage collector)') return 'gc';
-  return isOwn && READING_METHODS.includes(functionName) ? 'reading' : undefined;
+  return isOwn && functionName === READING_METHOD ? 'reading' : undefined;
 }
 
 function textOf(line: number): string | undefined {

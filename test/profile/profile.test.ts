@@ -167,3 +167,13 @@ test('a step whose records a join takes without pulling them has no count, and n
     [],
   );
 });
+
+test('a join has one row, and the loop that follows it is not taken for the reading of a file', () => {
+  const numbers = join(folderWith({ 'n.txt': Array.from({ length: 60_000 }, (_, n) => n).join('\n') }), 'n.txt');
+  const pairs = sc.textFile(numbers, 2).map(line => [Number(line) % 6000, Number(line) % 50]);
+  const products = pairs.join(pairs, 2).map(([, [a, b]]) => [a, a * b]);
+  const profile = products.reduceByKey((a, b) => a + b).profile();
+  const names = profile.steps.map(({ name }) => name.replace(/ at \S+/g, ''));
+  assert.deepEqual(names.slice(2, -1), ['join', 'compiled: map + shuffle write for reduceByKey'], String(profile));
+  assert.doesNotMatch(String(profile), /reading the inputs/);
+});
