@@ -56,7 +56,7 @@ function seemToShareCost(...stages: StageRecord[]): boolean {
   const isSlow = (stage: StageRecord): boolean => {
     const records = total(stage, 'recordsRead') + total(stage, 'shuffleRecordsRead');
     const least = Math.max(SLOW_STAGE.milliseconds, records * SLOW_STAGE.millisecondsPerRecord);
-    return total(stage, 'compiledRecords') === 0 && taskTime(stage) >= least;
+    return taskTime(stage) >= least;
   };
   const times = stages.map(taskTime);
   return stages.every(isSlow) && Math.max(...times) <= 2 * Math.min(...times);

@@ -20,6 +20,8 @@ const BROADCAST_RATIO = 10;
 /** The sides of a join that may be broadcast. A side whose unmatched pairs are kept may not. */
 const BROADCAST_SIDES: Record<string, number[]> = { join: [1, 0], leftOuterJoin: [1], rightOuterJoin: [0] };
 const SPILL_PARTITION_FACTOR = 4;
+/** An executor's whole heap counts against its share of memory, and its own code and data nearly fill one this small. */
+const TINY_MEMORY_SHARE = 16 * 2 ** 20;
 
 /** Speaks of a task that `.jobs` calls skewed, the slowest first, if the keys of a shuffle have made it so. */
 export function skew(stage: StageRecord, evidence: Evidence): string | undefined {
@@ -77,6 +79,9 @@ export function spill(stage: StageRecord, evidence: Evidence): string | undefine
   const bytes = total(stage, 'spilledBytes');
   if (bytes === 0) return undefined;
   const tasks = finishedTasks(stage).filter(({ metrics }) => metrics.spilledBytes > 0);
+  const { executorMemoryShare: share = Infinity } = evidence.history;
+  // The setting is at fault and not a stage, so every stage gives the same text, which is then shown once.
+  if (share < TINY_MEMORY_SHARE) return ADVICE.tinyMemory(share);
   return ADVICE.spill(stage.id, tasks.length, bytes, remedyForSpill(stage, tasks, evidence));
 }
 

@@ -124,6 +124,8 @@ export class JobHistory implements Listener {
   endTime: number | undefined;
   /** What runs the tasks, and how many at once. `cores` is 0 where that is not known. */
   engine: { readonly name: 'tsshell' | 'spark'; readonly cores: number } = { name: 'spark', cores: 0 };
+  /** The bytes that an executor has for aggregations, sorts and the cache. Known only for local executors. */
+  executorMemoryShare: number | undefined;
   private readonly keepsAll: boolean;
   /** The ids of the running jobs that have each stage. */
   private readonly jobsOfStage = new Map<StageRecord, Set<number>>();

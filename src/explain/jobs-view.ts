@@ -1,4 +1,5 @@
 import { type Advice, adviceFor } from '../advice/advice.ts';
+import { total } from '../advice/rule.ts';
 import { sum } from '../base/sum.ts';
 import { formatCallSite } from '../core/rdd/call-site.ts';
 import { UserError } from '../core/support/errors.ts';
@@ -39,12 +40,21 @@ export function jobsView(history: JobHistory, argument: string): string {
   const last = jobs[jobs.length - 1];
   if (wanted === 'all') return jobTable(jobs, history);
   if (wanted === 'last') return opened(last);
-  if (wanted === '') return sections(jobs.length > 1 && jobTable(jobs.slice(-LISTED_JOBS), history), opened(last));
+  if (wanted === '')
+    return sections(jobs.length > 1 && jobTable(jobs.slice(-LISTED_JOBS), history), opened(mainJobOf(last, jobs)));
   const job = jobs.find(({ id }) => String(id) === wanted);
   if (job) return opened(job);
   throw new UserError('NO_SUCH_JOB', JOBS.noSuchJob(preview(wanted)), {
     hint: JOBS.whichJobs(jobs[0].id, last.id),
   });
+}
+
+/** A save may run small jobs around the one that does its work, as when it gives all Parquet files one schema. */
+function mainJobOf(last: JobRecord, jobs: readonly JobRecord[]): JobRecord {
+  if (last.status !== 'succeeded' || !last.callSite.method.startsWith('save')) return last;
+  // The jobs of one call share its call site. Another call on the same line has an equal one, but not the same.
+  const hasWritten = ({ stages }: JobRecord): boolean => stages.some(stage => total(stage, 'recordsWritten') > 0);
+  return jobs.findLast(job => job.callSite === last.callSite && hasWritten(job)) ?? last;
 }
 
 export function jobTable(

@@ -47,12 +47,17 @@ function summaryIn(detail: Detail, { inputs, rdds, stages, advice }: Explanation
   const byId = new Map(rdds.map(rdd => [rdd.id, rdd]));
   const some = <Item>(items: readonly Item[], show: (item: Item) => string, more: (count: number) => string): string =>
     stack(...items.slice(0, detail.items).map(show), items.length > detail.items && more(items.length - detail.items));
+  // If only some stages fit, those that will run are the ones to show.
+  const listed = stages.length > detail.items ? stages.filter(({ skipped }) => !skipped) : stages;
   return sections(
     stack(
       title,
       some(inputs, input => inputSummary(input, detail), EXPLAIN.moreInputs),
     ),
-    some(stages, stage => stageSummary(stage, id => byId.get(id) as RDDReport, detail), EXPLAIN.moreStages),
+    stack(
+      listed.length < stages.length && EXPLAIN.skippedStages(stages.length - listed.length),
+      some(listed, stage => stageSummary(stage, id => byId.get(id) as RDDReport, detail), EXPLAIN.moreStages),
+    ),
     advice.length > 0 &&
       stack(
         heading(EXPLAIN.advice),

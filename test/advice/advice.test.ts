@@ -482,3 +482,42 @@ test('a crowded table of tasks breaks no word, and names the task in each of its
   assert.match(view, /│ Task │.* Cache +│/);
   assert.ok(view.split('\n').every(line => line.length <= 80));
 });
+
+test('if the executor itself fills its memory, the advice on spills says so once, and asks for no partitions', () => {
+  const conf = { 'spark.executor.memory': '96m', 'spark.shuffle.spill.numElementsForceSpillThreshold': 300 };
+  const program = sc =>
+    pairs(sc, 800, n => n)
+      .reduceByKey((a, b) => a + b, 2)
+      .groupBy(([key]) => -key)
+      .count();
+  const advice = adviceOf(program, () => 9, { ...conf, 'spark.memory.fraction': 0.1 });
+  assert.equal(advice.length, 1);
+  assert.match(advice[0].text, /only 9\.6 MiB.*Raise spark.executor.memory or spark.memory.fraction/);
+});
+
+test('a slow step that two actions repeat gets advice, also if it runs in a compiled loop', () => {
+  const file = join(folderWith({ 'a.txt': '1\n2\n'.repeat(500) }), 'a.txt');
+  const sc = timed(
+    sc => {
+      const shared = sc.textFile(file, 4).map(line => [line, Math.sin(Number(line))]);
+      shared.values().sum();
+      shared.values().max();
+    },
+    () => 2000,
+    { 'spark.tsshell.optimize.minBytes': 0 },
+  );
+  assert.ok(sc.history.jobs[0].stages[0].tasks[0].metrics.compiledRecords > 0);
+  assert.match(sc.advice()[0].text, /both computed the RDD of map/);
+});
+
+test('.jobs opens the job that wrote the records of a save, and not the one that completed its files', () => {
+  const sc = testContext({ 'spark.tsshell.backend': 'inline' });
+  const rows = sc.range(0, 4, 1, 2).map(n => ({ day: n % 2, note: n < 2 ? null : n }));
+  const save = rdd => rdd.saveAsParquetFile(join(folderWith({}), 'out'), { partitionBy: ['day'] });
+  save(rows);
+  assert.equal(sc.history.jobs.length, 2);
+  assert.match(jobsView(sc.history, ''), /^Job 0,/m);
+  assert.match(jobsView(sc.history, 'last'), /^Job 1,/m);
+  save(rows.filter(({ day }) => day > 1));
+  assert.doesNotMatch(jobsView(sc.history, ''), /^Job [01],/m);
+});

@@ -174,3 +174,10 @@ test('the picture of a cut counts bytes in the encoding of the file', () => {
   assert.equal(cutIn('a😀😀😀\nx\n', 'utf-8'), 'a😀😀┃😀');
   assert.equal(cutIn('a😀\n', 'utf-8'), 'a😀┃');
 });
+
+test('a summary that cannot list all stages lists those that will run', () => {
+  let shuffled = sc.parallelize([[1, 1]], 1);
+  for (let round = 0; round < 7; round++) shuffled = shuffled.map(pair => pair).reduceByKey(a => a);
+  shuffled.count();
+  assert.match(String(shuffled.explain()), /⋮ 7 skipped stages\n■ Stage \d+: 1 task/);
+});

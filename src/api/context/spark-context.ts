@@ -11,6 +11,7 @@ import { currentCallSite } from '../../core/rdd/call-site.ts';
 import type { Dependency } from '../../core/rdd/dependency.ts';
 import type { RDDOwner } from '../../core/rdd/rdd.ts';
 import type { Backend } from '../../core/scheduler/backend.ts';
+import { UnifiedMemory } from '../../core/storage/unified-memory.ts';
 import { badArgument, requirePartitionCount } from '../../core/support/arguments.ts';
 import { Configuration, type Settings } from '../../core/support/configuration.ts';
 import { UserError } from '../../core/support/errors.ts';
@@ -123,6 +124,7 @@ export class SparkContext implements RDDOwner {
     this.jobs.bus.add(NOTE_TAKER);
     if (!('application' in this.backend)) {
       this.history.engine = { name: 'tsshell', cores: isInline(this.conf) ? 1 : this.backend.defaultParallelism };
+      this.history.executorMemoryShare = new UnifiedMemory(this.conf).limit;
     }
     if (this.conf.getBoolean('spark.ui.showConsoleProgress', !isInline(this.conf)))
       this.jobs.bus.add(new ProgressBar(this.jobs));

@@ -53,13 +53,15 @@ export const ADVICE = messages(
     },
     spill: (stage: number, tasks: number, bytes: number, remedy: string) =>
       `In stage ${stage}, ${plural(tasks, 'task')} spilled ${formatBytes(bytes)} to disk and read it back, because the records did not fit in memory. ${remedy} Or raise spark.executor.memory.`,
+    tinyMemory: (bytes: number) =>
+      `Tasks spilled to disk because an executor has only ${formatBytes(bytes)} for aggregations, sorts and the cache, and its own code and data count against that. Even a small task may spill, so more partitions will help little. Raise spark.executor.memory or spark.memory.fraction.`,
     curingSkew: 'Remove the skew first.',
     groupIsReduced: (records: number, group: string, next: string) =>
       `${group} shuffled ${plural(records, 'record')}, and ${next} only counts or reduces each group. Replace the two with reduceByKey or aggregateByKey, which shuffle one record for each key and task.`,
     groupMayBeReduced: (records: number, group: string, next: string) =>
       `${group} shuffled ${plural(records, 'record')} for ${next}. If that only counts or reduces each group, replace the two with reduceByKey or aggregateByKey, which shuffle one record for each key and task.`,
     broadcastJoin: (join: string, many: number, few: number, bytes: number) =>
-      `${join} shuffled ${plural(many, 'record')} to join them with ${formatCount(few)} (${formatBytes(bytes)}). Send the small side to every task, and nothing is shuffled: const table = sc.broadcast(small.groupByKey().collectAsMap()), then look up each key in a flatMap.`,
+      `${join} shuffled ${plural(many, 'record')} to join them with ${formatCount(few)} (${formatBytes(bytes)}). Send the small side to every task, and the large side is not shuffled: const table = sc.broadcast(small.groupByKey().collectAsMap()), then look up each key in a flatMap.`,
     keepUnmatched: 'This is an outer join, so pair a record with null if its key is not in the table.',
 
     computedTwice: (call: string, first: number, second: number, time: number) =>
@@ -115,13 +117,15 @@ export const ADVICE = messages(
     },
     spill: (stage, tasks, bytes, remedy) =>
       `阶段 ${stage} 有 ${formatCount(tasks)} 个任务向磁盘溢写了 ${formatBytes(bytes)} 又读了回来，因为记录在内存里放不下。${remedy}也可以调大 spark.executor.memory。`,
+    tinyMemory: bytes =>
+      `任务向磁盘溢写，是因为每个 executor 只有 ${formatBytes(bytes)} 可用于聚合、排序和缓存，而它自己的代码和数据也算在其中。即使很小的任务也可能溢写，所以增加分区作用不大。请调大 spark.executor.memory 或 spark.memory.fraction。`,
     curingSkew: '请先消除倾斜。',
     groupIsReduced: (records, group, next) =>
       `${group} 让 ${formatCount(records)} 条记录经过了 shuffle，而 ${next} 只是对每组计数或归约。请把这两步换成 reduceByKey 或 aggregateByKey，这样每个任务对每个键只写一条记录。`,
     groupMayBeReduced: (records, group, next) =>
       `${group} 为 ${next} 让 ${formatCount(records)} 条记录经过了 shuffle。如果后者只是对每组计数或归约，请把这两步换成 reduceByKey 或 aggregateByKey，这样每个任务对每个键只写一条记录。`,
     broadcastJoin: (join, many, few, bytes) =>
-      `${join} 让 ${formatCount(many)} 条记录经过 shuffle，而另一侧只有 ${formatCount(few)} 条（${formatBytes(bytes)}）。把小的一侧发给每个任务就不需要 shuffle：const table = sc.broadcast(small.groupByKey().collectAsMap())，再在 flatMap 里按键查找。`,
+      `${join} 让 ${formatCount(many)} 条记录经过 shuffle，而另一侧只有 ${formatCount(few)} 条（${formatBytes(bytes)}）。把小的一侧发给每个任务，大的一侧就不需要 shuffle：const table = sc.broadcast(small.groupByKey().collectAsMap())，再在 flatMap 里按键查找。`,
     keepUnmatched: '这是外连接，所以键不在表中的记录要与 null 配对。',
 
     computedTwice: (call, first, second, time) =>

@@ -3,7 +3,7 @@ import { messages } from '../../core/support/language.ts';
 
 const en = () => ({
   stable: (counts: readonly number[]) =>
-    `Stable. The answer is the same when it is run again, with ${counts.slice(0, -1).join(', ')} and ${counts.at(-1)} partitions, and when the tasks' results arrive in another order. Other data may still reveal a problem.`,
+    `Stable. The answer is the same when it is run again, with ${counts.slice(0, -1).join(', ')} and ${counts.at(-1)} partitions, and when the tasks' results arrive in another order. Rounding and the order within an array are not compared. Other data may still reveal a problem.`,
   unvaried: (step: string) =>
     `The steps before ${step} were not repartitioned. Call check() on its parents to test them.`,
   checkpointed: (step: string) =>
@@ -52,7 +52,7 @@ const en = () => ({
 
 export const checkWords = messages(en, () => ({
   stable: counts =>
-    `稳定。重新运行、分成 ${counts.join('、')} 个分区，或者让各任务的结果换一种顺序到达，答案都相同。换一份数据仍可能暴露问题。`,
+    `稳定。重新运行、分成 ${counts.join('、')} 个分区，或者让各任务的结果换一种顺序到达，答案都相同。舍入误差和数组内部的顺序不在比较之列。换一份数据仍可能暴露问题。`,
   unvaried: step => `${step} 之前的步骤保持了原来的分区，请单独检查它的父 RDD。`,
   checkpointed: step => `${step} 及其之前的步骤已被检查点取代，所以没有检查。请在写出检查点之前调用 check()。`,
   unstable: '不稳定：同样的数据可能得到不同的答案。',

@@ -8,6 +8,7 @@ export const EXPLAIN = messages(
     title: (rdd: string, callSite: string, partitions: number, stages: number) =>
       `${rdd} at ${callSite}: ${plural(partitions, 'partition')}, ${plural(stages, 'stage')}`,
     moreInputs: (count: number) => `⋮ ${plural(count, 'more input')}`,
+    skippedStages: (count: number) => `⋮ ${plural(count, 'skipped stage')}`,
     moreStages: (count: number) => `⋮ ${plural(count, 'more stage')}`,
     moreTips: (count: number) => `⋮ ${plural(count, 'more tip')}`,
     more: (count: number) => `⋮ ${formatCount(count)} more`,
@@ -59,6 +60,7 @@ export const EXPLAIN = messages(
     title: (rdd, callSite, partitions, stages) =>
       `${rdd}（${callSite}）：${formatCount(partitions)} 个分区，${formatCount(stages)} 个阶段`,
     moreInputs: count => `⋮ 还有 ${formatCount(count)} 个输入`,
+    skippedStages: count => `⋮ 跳过 ${formatCount(count)} 个阶段`,
     moreStages: count => `⋮ 还有 ${formatCount(count)} 个阶段`,
     moreTips: count => `⋮ 还有 ${formatCount(count)} 条建议`,
     more: count => `⋮ 还有 ${formatCount(count)} 项`,
