@@ -13,6 +13,9 @@ const USES: [letter: string, pattern: RegExp][] = [
   ['F', /^\.(get|has)\(/],
   ['L', /^\.(length|size)\b/],
 ];
+const IN_CATCH = /\bcatch\b[^}]*$/;
+const RAISED = /([#\w$]+)\s*(?:\+\+|\+=|=\s*true\b)|\+\+\s*(?:this\.)?([#\w$]+)/g;
+const RESET = /([#\w$]+)\s*=\s*(?:0|false)(?![\w.])/g;
 const RETURNS = /\breturn[ \t]+[^\s;}]|[^}]$/;
 
 /**
@@ -20,26 +23,51 @@ const RETURNS = /\breturn[ \t]+[^\s;}]|[^}]$/;
  * read a public one, so for that they must be seen to empty it, and the entry file must not mention it.
  */
 export function isBuffer(name: string, isPublic: boolean, isArray: boolean, texts: readonly string[]): boolean {
-  const occurrence = new RegExp(`(?<![\\w$])${asPattern(name)}(?![\\w$])`, 'g');
-  const untilEmpty = new RegExp(`while\\s*\\([\\w$.]*${asPattern(name)}\\.length( > 0)?\\)`);
-  // For each function, a letter for each use: Add, Empty, Find, Read or Length.
-  const uses = texts.map(text =>
-    Array.from(text.matchAll(occurrence), ({ index }) => {
-      const rest = text.slice(index + name.length);
-      if (rest.startsWith('.shift()') && untilEmpty.test(text)) return 'RE';
-      // This updates an entry, as in `counts.set(key, counts.get(key) + 1)`. A cache would return what it finds.
-      if (/^\.(get|has)\(/.test(rest) && text.includes(`${name}.set(`) && !RETURNS.test(text)) return '';
-      return USES.find(([, pattern]) => pattern.test(rest))?.[0] ?? 'R';
-    }).join(''),
-  );
-  // Code that adds after it has read and emptied the array may be putting the items back.
-  const keepsItems = (each: string): boolean => /F|R[^E]*$|R.*E.*A|^L+$/.test(each);
+  const uses = texts.map(text => usesOf(name, text));
   const isEmptied = uses.some(each => /R.*E/.test(each));
+  // Code that adds after it has read and emptied the array may be putting the items back. A length alone may count the
+  // rows that wait, but only if something writes them out.
+  const keepsItems = (each: string): boolean => /F|R[^E]*$|R.*E.*A/.test(each) || (!isEmptied && /^L+$/.test(each));
   if (!uses.some(each => each.includes('A')) || uses.some(keepsItems)) return false;
   if (!isArray && !isEmptied && !isListedAndCleared(name)) return false;
   if (!isPublic) return true;
   const field = new RegExp(`\\.${asPattern(name)}(?![\\w$])`);
   return isEmptied && ![...filesOfProgram()].some(file => isProgramOrTest(file) && field.test(textOf(file)));
+}
+
+/** A letter for each use that a function makes of a collection: Add, Empty, Find, Read or Length. */
+function usesOf(name: string, source: string): string {
+  if (!source.includes(name)) return '';
+  const word = `(?<![\\w$])${asPattern(name)}(?![\\w$])`;
+  const held = `[\\w$.]*${word}`;
+  const growsByCopy = new RegExp(`${word}\\s*=\\s*(\\[\\.\\.\\.${held}\\s*,|${held}\\.concat\\()`, 'g');
+  const text = source.replace(growsByCopy, () => `${name}.push(`);
+  const untilEmpty = new RegExp(`while\\s*\\(${held}\\.length( > 0)?\\)`);
+  let isEmptied = false;
+  return Array.from(text.matchAll(new RegExp(word, 'g')), ({ index }) => {
+    const rest = text.slice(index + name.length);
+    // A batch that could not be written is put back, and still waits.
+    if (isEmptied && IN_CATCH.test(text.slice(0, index))) return '';
+    // This updates an entry, as in `counts.set(key, counts.get(key) + 1)`. A cache would return what it finds.
+    if (/^\.(get|has)\(/.test(rest) && text.includes(`${name}.set(`) && !RETURNS.test(text)) return '';
+    const isDrained = rest.startsWith('.shift()') && untilEmpty.test(text);
+    const letters = isDrained ? 'RE' : (USES.find(([, pattern]) => pattern.test(rest))?.[0] ?? 'R');
+    isEmptied ||= letters.includes('E');
+    return letters;
+  }).join('');
+}
+
+/**
+ * The counters and flags that tell how much waits in a buffer. They change when a row is added, and are reset when the rows
+ * are written, so they belong to the same process as the rows.
+ */
+export function gaugesOf(buffer: string, texts: readonly string[]): string[] {
+  const namesIn = (use: RegExp, pattern: RegExp): string[] =>
+    texts
+      .filter(text => use.test(usesOf(buffer, text)))
+      .flatMap(text => Array.from(text.matchAll(pattern), ([, before, after]) => before ?? after));
+  const raised = namesIn(/A/, RAISED);
+  return namesIn(/R.*E/, RESET).filter(name => raised.includes(name));
 }
 
 /** The variables and fields that these texts append to with `+=`. Only such a string can be a buffer. */

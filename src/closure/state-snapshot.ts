@@ -12,7 +12,7 @@ import { Encoder, encode, encodePlain } from '../serializer/encoder.ts';
 import { KINDS, type KindName, kindOf } from '../serializer/kinds.ts';
 import { classOf, hasBuiltInPrototype, type Ref } from '../serializer/object-description.ts';
 import { assignedPaths, readSetting } from './assigned-settings.ts';
-import { isBuffer, namesAppendedTo, piecesOf } from './buffers.ts';
+import { gaugesOf, isBuffer, namesAppendedTo, piecesOf } from './buffers.ts';
 import { pathOfBuiltIn } from './built-ins.ts';
 import { factsOf, isOpenInstance, keepsStateInWeakMap, usersClassesOf } from './class-facts.ts';
 import { isBeyondText } from './class-members.ts';
@@ -215,16 +215,20 @@ class SnapshotWriter {
 
   /**
    * The collections that are used as buffers wherever they are held, with the references to each.
-   * A string that is used as one is described as empty.
+   * A string that is used as one is described as empty, and the count of a buffer's rows as zero.
    */
   private findBuffers(nodes: ReadonlyMap<number, StateNode>, roots: readonly number[]): Map<number, number[][]> {
     const functions = [...nodes].filter(([, { shape }]) => shape === 'function');
     const texts = functions.flatMap(([id]) => piecesOf(this.reached.get(id) as object));
     const answers = new Map<string, boolean>();
+    const gauges = new Set<string>();
     const holdsBuffer = ([kind, key]: Step, isArray: boolean): boolean => {
       const [name, isPublic] = [key.slice(key.indexOf('.') + 1), kind !== 'variable' && kind !== 'private'];
       const question = `${isPublic} ${isArray} ${name}`;
-      if (!answers.has(question)) answers.set(question, name !== '' && isBuffer(name, isPublic, isArray, texts));
+      if (!answers.has(question)) {
+        answers.set(question, name !== '' && isBuffer(name, isPublic, isArray, texts));
+        if (answers.get(question)) for (const gauge of gaugesOf(name, texts)) gauges.add(gauge);
+      }
       return answers.get(question) as boolean;
     };
     const buffers = new Map<number, number[][]>();
@@ -244,6 +248,14 @@ class SnapshotWriter {
       }
     }
     for (const id of others) buffers.delete(id);
+    for (const { parts, shape, type } of gauges.size > 0 ? nodes.values() : []) {
+      for (const part of shape === 'opaque' || type === 'Object' ? [] : parts) {
+        const [[[, key]], ref] = part;
+        if (!gauges.has(key.slice(key.indexOf('.') + 1))) continue;
+        if (typeof ref === 'number') part[1] = 0;
+        else if (ref === true) part[1] = false;
+      }
+    }
     return buffers;
   }
 

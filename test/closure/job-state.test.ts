@@ -58,3 +58,20 @@ test('settings that are read on first use are read again after the environment h
   );
   assert.deepEqual(result, ['1', '2']);
 });
+
+test('a buffer may have a count, report its length, grow by copying and take back a failed batch', () => {
+  const result = run(
+    `let a = [], pending = 0, b = [], c = [];
+     class Writer { rows = []; add(x) { this.rows.push(x) } take() { return this.rows.splice(0) } get size() { return this.rows.length } }
+     const writer = new Writer();
+     export function add(x) { a.push(x); pending++; b = [...b, x]; c.push(x); writer.add(x) }
+     function takeA() { if (pending === 0) return []; const all = a; a = []; pending = 0; return all }
+     function takeB() { const all = b; b = []; return all }
+     function takeC() { const all = c; c = []; try { return all.slice() } catch (error) { c.unshift(...all); throw error } }
+     export const take = () => [takeA(), takeB(), takeC(), writer.take()].join(' ');`,
+    `const { add, take } = m;
+     for (const word of ['a', 'b']) { add(word); inTask(n => n > 1 ? take() : add(n)) }
+     const result = [take(), inTask(() => take())]`,
+  );
+  assert.deepEqual(result, ['a,b a,b a,b a,b', '1,1 1,1 1,1 1,1']);
+});
