@@ -2,6 +2,7 @@
 // there. Values are matched by identity, so it does not matter how a function came by one, or how it was compiled.
 import { isModuleNamespaceObject, isProxy } from '../base/values.ts';
 import { hasBuiltInPrototype } from '../serializer/object-description.ts';
+import { managesBuffer } from './buffer-uses.ts';
 import { scopesOf } from './inspector.ts';
 import type { ModuleExport, ModuleSource } from './modules.ts';
 import { readVariable, variableOf } from './scope-values.ts';
@@ -20,15 +21,15 @@ export interface Exporter {
 /** Limits the search through exported data, which may be large. */
 const MAX_NESTED_VALUES = 10_000;
 
-const places = new WeakMap<object, { exporter: Exporter; name?: string }[]>();
+const places = new WeakMap<object, { exporter: Exporter; name?: string; isOwnData: boolean }[]>();
 const ownExporters: Exporter[] = [];
 
 export function addExporter(exporter: Exporter): void {
   if (exporter.isOwn) ownExporters.push(exporter);
   for (const [name, value] of [[undefined, exporter.exports] as const, ...membersOf(exporter.exports)]) {
-    // The user's own data is copied as it is now, so that tasks see settings that the program has changed.
-    if (!hasIdentity(value) || (exporter.isOwn && isData(value))) continue;
-    places.set(value, [...(places.get(value) ?? []), { exporter, name }]);
+    if (!hasIdentity(value)) continue;
+    const isOwnData = exporter.isOwn && isData(value);
+    places.set(value, [...(places.get(value) ?? []), { exporter, name, isOwnData }]);
   }
 }
 
@@ -37,8 +38,9 @@ export function findExport(
   value: object | symbol,
   isWanted: (exporter: Exporter) => boolean = () => true,
 ): ModuleExport | undefined {
-  for (const { exporter, name } of places.get(value as object) ?? []) {
-    const source = isWanted(exporter) && exporter.source();
+  for (const { exporter, name, isOwnData } of places.get(value as object) ?? []) {
+    // The user's own data is copied as it is now, so that tasks see settings that the program has changed.
+    const source = isWanted(exporter) && (!isOwnData || isWriter(value as object)) && exporter.source();
     if (source && !(name && exporter.isVariable?.(name))) return { source, name };
   }
   return undefined;
@@ -130,6 +132,13 @@ export function membersOf(holder: unknown): [name: string, value: unknown][] {
       return [];
     }
   });
+}
+
+/** Whether a plain object collects rows and writes them in batches. A task's copy would lose those that still wait. */
+function isWriter(value: object): boolean {
+  if (Array.isArray(value) || isNamespace(value)) return false;
+  const methods = membersOf(value).filter(([, member]) => typeof member === 'function');
+  return managesBuffer(methods.map(([, method]) => Function.prototype.toString.call(method)));
 }
 
 function hasIdentity(value: unknown): value is object {

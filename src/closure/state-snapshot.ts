@@ -12,7 +12,8 @@ import { Encoder, encode, encodePlain } from '../serializer/encoder.ts';
 import { KINDS, type KindName, kindOf } from '../serializer/kinds.ts';
 import { classOf, hasBuiltInPrototype, type Ref } from '../serializer/object-description.ts';
 import { assignedPaths, readSetting } from './assigned-settings.ts';
-import { gaugesOf, isBuffer, namesAppendedTo, piecesOf } from './buffers.ts';
+import { gaugesOf, namesAppendedTo } from './buffer-uses.ts';
+import { isBuffer, piecesOf } from './buffers.ts';
 import { pathOfBuiltIn } from './built-ins.ts';
 import { factsOf, isOpenInstance, keepsStateInWeakMap, usersClassesOf } from './class-facts.ts';
 import { isBeyondText } from './class-members.ts';
@@ -219,13 +220,21 @@ class SnapshotWriter {
    */
   private findBuffers(nodes: ReadonlyMap<number, StateNode>, roots: readonly number[]): Map<number, number[][]> {
     const functions = [...nodes].filter(([, { shape }]) => shape === 'function');
-    const texts = functions.flatMap(([id]) => piecesOf(this.reached.get(id) as object));
+    const pieces = functions.map(([id]) => piecesOf(this.reached.get(id) as object));
+    // Names such as `rows` are common, so a function counts only if it can mean this variable or field by the name.
+    const textsUsing = (kind: Step[0], name: string): string[] => {
+      const isVariable = ([[[step, key]]]: [Step[], Ref]): boolean => step === 'variable' && nameIn(key) === name;
+      if (kind === 'variable') return pieces.filter((_, at) => functions[at][1].parts.some(isVariable)).flat();
+      const asField = new RegExp(`[.'"]${asPattern(name)}|[{,]\\s*${asPattern(name)}\\s*[,}:=]`);
+      return pieces.flat().filter(text => kind !== 'field' || asField.test(text));
+    };
     const answers = new Map<string, boolean>();
     const gauges = new Set<string>();
     const holdsBuffer = ([kind, key]: Step, isArray: boolean): boolean => {
-      const [name, isPublic] = [key.slice(key.indexOf('.') + 1), kind !== 'variable' && kind !== 'private'];
-      const question = `${isPublic} ${isArray} ${name}`;
+      const [name, isPublic] = [nameIn(key), kind !== 'variable' && kind !== 'private'];
+      const question = `${kind} ${isArray} ${name}`;
       if (!answers.has(question)) {
+        const texts = textsUsing(kind, name);
         answers.set(question, name !== '' && isBuffer(name, isPublic, isArray, texts));
         if (answers.get(question)) for (const gauge of gaugesOf(name, texts)) gauges.add(gauge);
       }
@@ -233,12 +242,12 @@ class SnapshotWriter {
     };
     const buffers = new Map<number, number[][]>();
     const others = new Set(roots);
-    const appendedTo = namesAppendedTo(texts);
+    const appendedTo = namesAppendedTo(pieces.flat());
     for (const { parts, items = [] } of nodes.values()) {
       for (const item of items) if (Array.isArray(item)) others.add(item[0]);
       for (const part of parts) {
         const [[step], ref] = part;
-        const isAppendedTo = typeof ref === 'string' && appendedTo.has(step[1].slice(step[1].indexOf('.') + 1));
+        const isAppendedTo = typeof ref === 'string' && appendedTo.has(nameIn(step[1]));
         if (isAppendedTo && holdsBuffer(step, true)) part[1] = '';
         if (!Array.isArray(ref)) continue;
         const { type, shape } = nodes.get(ref[0]) as StateNode;
@@ -251,7 +260,7 @@ class SnapshotWriter {
     for (const { parts, shape, type } of gauges.size > 0 ? nodes.values() : []) {
       for (const part of shape === 'opaque' || type === 'Object' ? [] : parts) {
         const [[[, key]], ref] = part;
-        if (!gauges.has(key.slice(key.indexOf('.') + 1))) continue;
+        if (!gauges.has(nameIn(key))) continue;
         if (typeof ref === 'number') part[1] = 0;
         else if (ref === true) part[1] = false;
       }
@@ -448,6 +457,11 @@ class SnapshotWriter {
 export function typeNameOf(value: object): string {
   const type = typeof value === 'function' ? value : classOf(value);
   return String(Object.getOwnPropertyDescriptor(type ?? {}, 'name')?.value ?? '');
+}
+
+/** A compiler may turn an imported name into a member of its module, as in `config_1.rate`. */
+function nameIn(key: string): string {
+  return key.slice(key.indexOf('.') + 1);
 }
 
 function environmentOf(text: string): string | undefined {

@@ -42,7 +42,7 @@ test('text that waits in a buffer stays with the process that added it', () => {
     `let text = ''; export function add(s) { text += s } export function flush() { const all = text; text = ''; return all }
      class Writer { #text = ''; add(s) { this.#text += s } flush() { const all = this.#text; this.#text = ''; return all } }
      export const writer = new Writer();
-     let prefix = ''; export function extend(s) { prefix += s } export function label(n) { return prefix + n }`,
+     let prefix = ''; export function extend(s) { prefix += s } export function label(text) { return prefix + text }`,
     `const { add, flush, writer, extend, label } = m;
      for (const word of ['a', 'b']) { add(word); writer.add(word); extend(word); inTask(n => { add(n); writer.add(n); label(n) }) }
      const result = [flush(), writer.flush(), inTask(n => [flush(), writer.flush(), label(n)])]`,
@@ -59,12 +59,24 @@ test('settings that are read on first use are read again after the environment h
   assert.deepEqual(result, ['1', '2']);
 });
 
+test('a writer that is a plain object keeps its rows from one task to the next', () => {
+  const result = run(
+    `function makeWriter() { let rows = []; return { add(x) { rows.push(x) }, take() { const all = rows; rows = []; return all } } }
+     export const made = makeWriter(), literal = { queue: [], add(x) { this.queue.push(x) }, take() { return this.queue.splice(0) } }`,
+    `const { made, literal } = m;
+     for (const word of ['a', 'b']) { made.add(word); literal.add(word); inTask(n => { made.add(n); literal.add(n) }) }
+     const result = [made.take(), literal.take(), ...inTask(() => [made.take(), literal.take()])].join(' ')`,
+  );
+  assert.equal(result, 'a,b a,b 1,1 1,1');
+});
+
 test('a buffer may have a count, report its length, grow by copying and take back a failed batch', () => {
   const result = run(
     `let a = [], pending = 0, b = [], c = [];
      class Writer { rows = []; add(x) { this.rows.push(x) } take() { return this.rows.splice(0) } get size() { return this.rows.length } }
      const writer = new Writer();
-     export function add(x) { a.push(x); pending++; b = [...b, x]; c.push(x); writer.add(x) }
+     const first = (rows) => rows[0], same = c => c;
+     export function add(x) { x = same(first([x])); a.push(x); pending++; b = [...b, x]; c.push(x); writer.add(x) }
      function takeA() { if (pending === 0) return []; const all = a; a = []; pending = 0; return all }
      function takeB() { const all = b; b = []; return all }
      function takeC() { const all = c; c = []; try { return all.slice() } catch (error) { c.unshift(...all); throw error } }
