@@ -4,11 +4,13 @@ import { asPattern } from './reassigned-exports.ts';
 /** What code can do with a collection, by the text that follows its name. Anything else reads its items. */
 const USES: [letter: string, pattern: RegExp][] = [
   ['A', /^\.(push|set|add)\(|^\s*\+=/],
-  ['E', /^\s*=\s*(\[\]|(''|""|``)(?!\s*\+)|(\/\*.*?\*\/\s*)?new (Map|Set)\b)|^\.length\s*=\s*0|^\.clear\(\)/],
+  ['E', /^\s*=\s*(\[\]|\{\}|(''|""|``)(?!\s*\+)|(\/\*.*?\*\/\s*)?new (Map|Set)\b)|^\.length\s*=\s*0|^\.clear\(\)/],
   ['RE', /^\.splice\(0\b/],
   ['F', /^\.(get|has)\(/],
   ['L', /^\.(length|size)\b/],
 ];
+/** Adds a row to one of the arrays in a plain object, as in `(byFile[name] ??= []).push(row)`. */
+const PUSHES_BY_KEY = '\\[[^\\]]*\\]\\s*(?:(?:\\?\\?|\\|\\|)=\\s*\\[\\]\\s*\\))?\\.push\\(';
 const IN_CATCH = /\bcatch\b[^}]*$/;
 const RAISED = /([#\w$]+)\s*(?:\+\+|\+=|=\s*true\b)|\+\+\s*(?:this\.)?([#\w$]+)/g;
 const RESET = /([#\w$]+)\s*=\s*(?:0|false)(?![\w.])/g;
@@ -45,6 +47,7 @@ export function usesOf(name: string, source: string): string {
   const growsByCopy = new RegExp(`${word}\\s*=\\s*(\\[\\.\\.\\.${held}\\s*,|${held}\\.concat\\()`, 'g');
   const text = source.replace(growsByCopy, () => `${name}.push(`);
   const untilEmpty = new RegExp(`while\\s*\\(${held}\\.length( > 0)?\\)`);
+  const addsByKey = new RegExp(word + PUSHES_BY_KEY).test(text) && !RETURNS.test(text);
   let isEmptied = false;
   return Array.from(text.matchAll(new RegExp(word, 'g')), ({ index }) => {
     const rest = text.slice(index + name.length);
@@ -52,8 +55,10 @@ export function usesOf(name: string, source: string): string {
     if (isEmptied && IN_CATCH.test(text.slice(0, index))) return '';
     // This updates an entry, as in `counts.set(key, counts.get(key) + 1)`. A cache would return what it finds.
     if (/^\.(get|has)\(/.test(rest) && text.includes(`${name}.set(`) && !RETURNS.test(text)) return '';
+    if (addsByKey && rest.startsWith('[')) return 'A';
+    const isDeleted = rest.startsWith('[') && /\bdelete\s+[\w$.]*$/.test(text.slice(0, index));
     const isDrained = rest.startsWith('.shift()') && untilEmpty.test(text);
-    const letters = isDrained ? 'RE' : (USES.find(([, pattern]) => pattern.test(rest))?.[0] ?? 'R');
+    const letters = isDrained ? 'RE' : isDeleted ? 'E' : (USES.find(([, pattern]) => pattern.test(rest))?.[0] ?? 'R');
     isEmptied ||= letters.includes('E');
     return letters;
   }).join('');
@@ -70,6 +75,12 @@ export function gaugesOf(buffer: string, texts: readonly string[]): string[] {
       .flatMap(text => Array.from(text.matchAll(pattern), ([, before, after]) => before ?? after));
   const raised = namesIn(/A/, RAISED);
   return namesIn(/R.*E/, RESET).filter(name => raised.includes(name));
+}
+
+/** The variables and fields in whose arrays these texts add rows by key. Only such a plain object can be a buffer. */
+export function namesFilledByKey(texts: readonly string[]): Set<string> {
+  const pattern = new RegExp(`(?<![#\\w$])[#\\w$]+(?=${PUSHES_BY_KEY})`, 'g');
+  return new Set(texts.flatMap(text => text.match(pattern) ?? []));
 }
 
 /** The variables and fields that these texts append to with `+=`. Only such a string can be a buffer. */

@@ -12,7 +12,7 @@ import { Encoder, encode, encodePlain } from '../serializer/encoder.ts';
 import { KINDS, type KindName, kindOf } from '../serializer/kinds.ts';
 import { classOf, hasBuiltInPrototype, type Ref } from '../serializer/object-description.ts';
 import { assignedPaths, readSetting } from './assigned-settings.ts';
-import { gaugesOf, namesAppendedTo } from './buffer-uses.ts';
+import { gaugesOf, namesAppendedTo, namesFilledByKey } from './buffer-uses.ts';
 import { isBuffer, piecesOf } from './buffers.ts';
 import { pathOfBuiltIn } from './built-ins.ts';
 import { factsOf, isOpenInstance, keepsStateInWeakMap, usersClassesOf } from './class-facts.ts';
@@ -242,6 +242,7 @@ class SnapshotWriter {
     };
     const buffers = new Map<number, number[][]>();
     const others = new Set(roots);
+    const filledByKey = namesFilledByKey(pieces.flat());
     const appendedTo = namesAppendedTo(pieces.flat());
     for (const { parts, items = [] } of nodes.values()) {
       for (const item of items) if (Array.isArray(item)) others.add(item[0]);
@@ -251,8 +252,10 @@ class SnapshotWriter {
         if (isAppendedTo && holdsBuffer(step, true)) part[1] = '';
         if (!Array.isArray(ref)) continue;
         const { type, shape } = nodes.get(ref[0]) as StateNode;
-        if (shape === 'opaque' || !/^(Array|Map|Set)$/.test(type)) continue;
-        if (holdsBuffer(step, type === 'Array')) buffers.get(ref[0])?.push(ref) ?? buffers.set(ref[0], [ref]);
+        if (shape === 'opaque' || !/^(Array|Map|Set|Object)$/.test(type)) continue;
+        const mayBeBuffer = type !== 'Object' || filledByKey.has(nameIn(step[1]));
+        if (mayBeBuffer && holdsBuffer(step, type === 'Array'))
+          buffers.get(ref[0])?.push(ref) ?? buffers.set(ref[0], [ref]);
         else others.add(ref[0]);
       }
     }

@@ -70,6 +70,19 @@ test('a writer that is a plain object keeps its rows from one task to the next',
   assert.equal(result, 'a,b a,b 1,1 1,1');
 });
 
+test('a plain object of arrays is a buffer only if it is written out', () => {
+  const result = run(
+    `const waiting = {}, groups = {};
+     export function add(key, x) { (waiting[key] ??= []).push(x); (groups[key] ??= []).push(x) }
+     export function take() { const all = []; for (const key of Object.keys(waiting)) { all.push(...waiting[key]); delete waiting[key] } return all }
+     export function group(key) { return groups[key] }`,
+    `const { add, take, group } = m;
+     for (const word of ['a', 'b']) { add('k', word); inTask(n => n > 1 ? [take(), group(n)] : add('k', n)) }
+     const result = [take(), ...inTask(() => [take(), group('k').slice(0, 2)])].join(' ')`,
+  );
+  assert.equal(result, 'a,b 1,1 a,b');
+});
+
 test('a buffer may have a count, report its length, grow by copying and take back a failed batch', () => {
   const result = run(
     `let a = [], pending = 0, b = [], c = [];
