@@ -143,7 +143,7 @@ function warn(effect: Effect, filename: string, op: string): void {
   const remedy = effect.isBareImport ? `await sc.setup(() => import("${specifier}"))` : `sc.setup(() => { ${code} })`;
   const place = `${isAbsolute(filename) ? relative('', filename) : filename}:${effect.line}`;
   const outcome = isOwnFile(specifier)
-    ? `runs on the driver only. The function given to ${op}() sees the values that it has changed in your own modules, but not its other effects. For those, write`
+    ? `runs on the driver only. The function given to ${op}() sees the values that it has changed in your own modules, which is usually enough. Only if every executor must run it again, write`
     : `has its effect on the driver only. Executors import "${specifier}" for themselves, so the function given to ${op}() will run without it. Write`;
   log.warn('ClosureCleaner', `${code}, at ${place}, ${outcome} ${remedy}.`);
 }
