@@ -248,6 +248,35 @@ test('appended CSV has the delimiter of the table', () => {
   );
 });
 
+test('appended CSV has a decimal comma in the columns that have one', () => {
+  const row = { a: 1.085, b: -2.5e-7, c: 0.125 };
+  for (const [old, added, header] of [
+    ['a;b;c\n1.234,50;7;0,5\n', 'a;b;c\n"1,085";"-2,5e-7";"0,125"\n'],
+    ['a;b;c\n1.234,50;7,25;0.5\n', 'a;b;c\n"1,085";"-2,5e-7";0.125\n'],
+    ['a,b,c\n"1.234,50",7,0.5\n', 'a,b,c\n"1,085",-2.5e-7,0.125\n'],
+    ['1.234,50;7;5\n', '"1,085";"-2,5e-7";"0,125"\n', false],
+    ['a;b;c\n1,234.50;7;0.5\n', 'a;b;c\n1.085;-2.5e-7;0.125\n'],
+  ]) {
+    const path = newPath();
+    mkdirSync(path);
+    writeFileSync(join(path, 'part-00000.csv'), old);
+    rowsOf(row).saveAsCsvFile(path, { ...ADD, header });
+    const texts = readdirSync(path).map(name => readFileSync(join(path, name), 'utf8'));
+    assert.deepEqual(
+      texts.filter(text => text !== '' && text !== old),
+      [added],
+    );
+    const rows = sc
+      .csvFile(path, { header, inferSchema: true })
+      .map(each => Object.values(each))
+      .collect();
+    assert.deepEqual(
+      rows.find(([a]) => a !== 1234.5),
+      Object.values(row),
+    );
+  }
+});
+
 test('text and object files are not appended to each other', () => {
   const saves = ['saveAsTextFile', 'saveAsObjectFile'];
   for (const [first, other] of [saves, saves.toReversed()]) {

@@ -69,6 +69,18 @@ export function delimiterOf(table: ExistingTable): string | undefined {
   return table.sample(path => new CsvInputFormat({}).delimiterOf(path, table.conf))[0];
 }
 
+/** The columns of a CSV table that have a decimal comma. In those, a reader would take a new `1.085` for 1085. */
+export function decimalCommasOf(
+  table: ExistingTable,
+  options: Pick<CsvSettings, 'header' | 'delimiter'>,
+): (string | number)[] {
+  const marks = table.sample(path => new CsvInputFormat(options).decimalMarksOf(path, table.conf)).flat();
+  const columnsWith = (wanted: string): Set<string | number> =>
+    new Set(marks.filter(([, mark]) => mark === wanted).map(([column]) => column));
+  const withPoints = columnsWith('.');
+  return [...columnsWith(',')].filter(column => !withPoints.has(column));
+}
+
 /** Spark reads the columns of CSV by their position, so they keep the table's order. */
 export function appendingCsv(
   table: ExistingTable,

@@ -9,7 +9,14 @@ import { COMPUTED_DATE } from '../../rdd/lineage/function-types.ts';
 import { fieldType, NO_COLUMNS, type Schema } from '../../schema/data-type.ts';
 import { type ExpectedTypes, expectedColumn } from '../../schema/expected-types.ts';
 import { parseSchema } from '../../schema/parse-type.ts';
-import { appendingCsv, appendingParquet, appendingUnnamed, delimiterOf, withoutFields } from './appending.ts';
+import {
+  appendingCsv,
+  appendingParquet,
+  appendingUnnamed,
+  decimalCommasOf,
+  delimiterOf,
+  withoutFields,
+} from './appending.ts';
 import { save } from './save-job.ts';
 import type { TableSaveOptions } from './save-options.ts';
 import {
@@ -73,7 +80,8 @@ export class Saving {
     const codec = chooseCodec(path, checked);
     const timestamps = timestampsAmong(partitionBy, settings.expected);
     save(this, path, new CsvOutputFormat(codec, settings), { ...checked, timestamps }, table => {
-      const fitted = { ...settings, delimiter: checked.delimiter ?? delimiterOf(table) ?? delimiter };
+      const dialect = { header, delimiter: checked.delimiter ?? delimiterOf(table) ?? delimiter };
+      const fitted = { ...settings, ...dialect, decimalCommas: decimalCommasOf(table, dialect) };
       return appendingCsv(table, new CsvOutputFormat(codec, fitted), fitted, partitionBy);
     });
   }

@@ -11,15 +11,17 @@ import { UNSPLITTABLE } from '../../i18n/messages/splits.ts';
 import { NO_COLUMNS, type Schema } from '../../schema/data-type.ts';
 import { inputCodec } from '../codecs/input-codec.ts';
 import type { Spelling } from '../csv/cells/cell-types.ts';
+import type { DecimalMark } from '../csv/cells/numbers.ts';
+import { Spellings } from '../csv/cells/spellings.ts';
 import { endOfCompleteRows, reachOf, settleSpellings } from '../csv/complete-rows.ts';
 import { CsvRecordReader } from '../csv/csv-record-reader.ts';
-import { readHead } from '../csv/head.ts';
+import { firstRows, readHead } from '../csv/head.ts';
 import { columnNames } from '../csv/header.ts';
 import { type InferredColumns, isTyped } from '../csv/inference.ts';
 import type { CsvSchema } from '../csv/options.ts';
 import { type CsvOptions, withoutColumns } from '../csv/options.ts';
 import { type CsvFile, CsvRows, MAX_QUOTED_LENGTH_KEY } from '../csv/rows.ts';
-import { type CsvRow, CsvTable } from '../csv/table.ts';
+import { type CsvRow, CsvTable, LARGE_SAMPLE } from '../csv/table.ts';
 import type { ColumnTally } from '../csv/tally.ts';
 import { TallyReader } from '../csv/tally-reader.ts';
 import { bytesOfFile } from '../split-bytes.ts';
@@ -65,6 +67,21 @@ abstract class CsvFormat<V> extends LineInputFormat<V> {
   /** @internal What separates the fields of this file. */
   delimiterOf(path: string, conf: Configuration): string {
     return this.readHead(bytesOfFile(path, conf), conf).dialect.separator;
+  }
+
+  /** @internal The decimal mark that the first rows show for each column, by its name or, without a header, its index. */
+  decimalMarksOf(path: string, conf: Configuration): [column: string | number, mark: DecimalMark | undefined][] {
+    const { header = true } = this.options;
+    const file = this.readHead(bytesOfFile(path, conf), conf);
+    const rows = firstRows(file, LARGE_SAMPLE).map(row => row.fields);
+    const sample = rows.slice(header ? 1 : 0);
+    const spellings = new Spellings(sample, file.dialect.separator, {});
+    // Points that seem to group thousands are not enough, since an IP address has them too.
+    const hasCommas = sample.some(fields => fields.some(cell => /\d,\d/.test(cell)));
+    return columnNames(rows[0] ?? [], this.options).map((name, index) => {
+      const { decimal } = spellings.of(index, 'number');
+      return [header ? name : index, decimal === ',' && !hasCommas ? undefined : decimal];
+    });
   }
 
   /** @internal */

@@ -18,6 +18,8 @@ export interface CsvSettings {
   readonly delimiter: string;
   readonly escapeFormulas: boolean;
   readonly expected: ExpectedTypes;
+  /** The columns, by name or by index, whose numbers get a decimal comma because the table of an append has one. */
+  readonly decimalCommas?: readonly (string | number)[];
 }
 
 /** The names of the columns, or null if the rows are arrays. */
@@ -41,6 +43,8 @@ export class CsvRows {
   /** Those of the latest batch. */
   private writers: ColumnCells[] = [];
   private readonly itemStyles: DateStyle[] = [];
+  /** If there are any, every row goes through `addCells`. */
+  private readonly decimalCommas: ReadonlySet<string | number> | undefined;
 
   constructor(
     private readonly settings: CsvSettings,
@@ -49,6 +53,7 @@ export class CsvRows {
   ) {
     this.lines = new CsvLines(settings.delimiter, settings.escapeFormulas);
     this.columns = given;
+    this.decimalCommas = settings.decimalCommas?.length ? new Set(settings.decimalCommas) : undefined;
     if (given) this.setColumns(given);
   }
 
@@ -62,13 +67,14 @@ export class CsvRows {
 
   add(element: unknown): void {
     if (!isRecord(element)) this.addArray(element);
-    else if (!this.addUsualRow(element)) this.addAnyRow(element);
+    else if (this.decimalCommas || !this.addUsualRow(element)) this.addAnyRow(element);
     this.count++;
   }
 
   /** The function that adds a row of a batch, if the batch has just the columns and none of them is nested. */
   rowWriter(column: Column): ((row: number) => void) | undefined {
     const { columns, lines, styles } = this;
+    if (this.decimalCommas) return undefined;
     if (column.kind !== 'struct' || column.nulls || column.names.length !== columns?.length) return undefined;
     const { names, fields } = column;
     if (names.some((name, index) => name !== columns[index]) || !fields.every(isCellColumn)) return undefined;
@@ -165,11 +171,17 @@ export class CsvRows {
   }
 
   private addCells(values: readonly unknown[], names: readonly string[] | undefined, styles: DateStyle[]): void {
-    const { lines } = this;
+    const { lines, decimalCommas } = this;
     lines.startLine();
     for (let index = 0; index < values.length; index++) {
       if (index > 0) lines.addDelimiter();
-      lines.addCell(names?.[index] ?? index, values[index], styles[index]);
+      const field = names?.[index] ?? index;
+      const value = values[index];
+      const hasComma = decimalCommas && (decimalCommas.has(field) || decimalCommas.has(index));
+      if (hasComma && typeof value === 'number' && String(value).includes('.')) {
+        // Without quotes, a reader could take the comma for the delimiter.
+        lines.out.addText(`"${String(value).replace('.', ',')}"`);
+      } else lines.addCell(field, value, styles[index]);
     }
     lines.endLine(values.length);
   }
