@@ -111,7 +111,7 @@ test('no column is lost to its name', () => {
       ['__proto__', '4'],
     ]);
   });
-  assert.match(warnings[0], /repeats the name 'a'/);
+  assert.match(warnings[0], /repeats the name 'a': column 1 is 'a0', column 2 is 'a1'\.$/m);
 });
 
 test('spaces around a name bring a warning, until the user has decided', () => {

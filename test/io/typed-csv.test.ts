@@ -163,6 +163,10 @@ test('inferSchema leaves as text what is in doubt, and says why', () => {
     [[['1,5', '2,5', 'NA']], /'NA' cannot be read.*nullValue/, ';'],
     [[['1.5', '$2.50']], /'\$2.50' cannot be read.*currency/],
     [[['1.5', '($2.50)']], /cannot be read.*currency/],
+    [[['1.5', '(1,234.50)']], /'\(1,234.50\)' cannot be read.*accountants/],
+    [[['1.234,50-', '20,00']], /'1.234,50-' cannot be read.*accountants/, ';'],
+    [[['12.50 CR', '3.00 DR']], /cannot be read.*accountants/],
+    [[['(1)', '(2)']], /^$/],
     [[['1.5', '2.5', 'ten']], /'ten' cannot be read.*Convert the column yourself.*badRecords/],
     [[['Nan', 'Inf']], /^$/],
   ]) {

@@ -38,12 +38,10 @@ export function freeName(name: string, index: number, taken: Set<string>): strin
 }
 
 export function warnOfRepeats(header: readonly string[], names: readonly string[], path: string): void {
-  const repeated = repeatedNames(header);
-  const renamings = header.flatMap((name, index) =>
-    name !== '' && repeated.has(name)
-      ? [`the name ${preview(name)}: column ${index + 1} is ${preview(names[index])}`]
-      : [],
-  );
+  const renamed = new Map([...repeatedNames(header)].filter(name => name !== '').map(name => [name, [] as string[]]));
+  for (const [index, name] of header.entries())
+    renamed.get(name)?.push(`column ${index + 1} is ${preview(names[index])}`);
+  const renamings = [...renamed].map(([name, columns]) => `the name ${preview(name)}: ${columns.join(', ')}`);
   if (renamings.length > 0) log.warn('CsvInputFormat', `${displayPath(path)} repeats ${renamings.join('; and ')}.`);
 }
 

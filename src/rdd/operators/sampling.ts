@@ -104,9 +104,11 @@ export const stratumSizes = operator(
 function fractionOf<K>(byKey: KeyMap<K, number>, key: K): number {
   const found = byKey.get(key);
   if (found !== undefined) return found;
-  throw new UserError('NO_FRACTION', `No fraction was given for the key ${preview(key)}.`, {
-    hint: 'Give one for every key; 0 leaves a key out.',
-  });
+  const hint =
+    (typeof key !== 'object' || key === null) && byKey.get(String(key) as K) !== undefined
+      ? `There is one for the string ${preview(String(key))}. The keys of an object are always strings, so pass a Map.`
+      : 'Give one for every key; 0 leaves a key out.';
+  throw new UserError('NO_FRACTION', `No fraction was given for the key ${preview(key)}.`, { hint });
 }
 
 /** A function to call once for each of `size` elements in turn. It says how often that one is in the sample. */

@@ -40,6 +40,8 @@ export type CellParser = (text: string) => unknown;
 /** A number whose point may group thousands. */
 export const AMBIGUOUS_POINT = /^[+-]?[1-9]\d{0,2}\.\d{3}$/;
 const WITH_UNIT = /^[+-]?(?:\p{Sc}\s?-?\d[\d.,]*|\d[\d.,]*\s?[\p{Sc}%])$/u;
+/** `(5.00)`, `5.00-` or `5.00 DR`, as on a bank statement. Without the cents, it could be a footnote or a code. */
+const WITH_ACCOUNTING_SIGN = /^(?:\(\d[\d.,'’\s]*[.,]\d\d\)|\d[\d.,'’\s]*[.,]\d\d\s?(?:[+-]|CR|DR))$/i;
 
 const BOOLEANS = new Map([
   ...['true', 't', 'yes', 'y', '1'].map(word => [word, true] as const),
@@ -119,5 +121,7 @@ export function remedyFor(text: string, type: ColumnType): string | undefined {
   // Accountants put a negative amount in parentheses.
   if (WITH_UNIT.test(text.replace(/^\((.*)\)$/, '$1')))
     return 'It has a currency or percent sign. Read the column as text, and convert it yourself.';
+  if (WITH_ACCOUNTING_SIGN.test(text))
+    return 'Its sign is written as accountants do. Read the column as text, and convert it yourself.';
   return undefined;
 }
