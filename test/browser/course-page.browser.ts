@@ -388,6 +388,18 @@ describe("a teacher's course as a page", () => {
     assert.deepEqual(await texts(page, '.state'), ['✓ Passed']);
   });
 
+  test('does not call an exercise solved once its checks have changed', async t => {
+    const page = await open(t, teachers, '#fruit/3');
+    await enter(page, 'const answer = rdd => 2 * rdd.sum()');
+    await page.waitForSelector('text=You have solved this exercise');
+    await page.evaluate(() => localStorage.setItem('tsshell-course/1/course/fruit-101/fruit/checks/fruit', 'other'));
+    await page.reload();
+    await page.waitForSelector('text=Check your answer again');
+    assert.doesNotMatch(await page.innerText('main'), /You have solved/);
+    await page.click('#hand-in');
+    assert.deepEqual(await texts(page, '.state'), ['Check again']);
+  });
+
   test('opens what format 1 stored', async t => {
     const page = await open(t, teachers);
     const stored = { place: '#fruit/3', 'code/exercise/fruit': 'const answer = 1', language: 'zh' };

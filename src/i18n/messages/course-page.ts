@@ -37,6 +37,7 @@ const en = () => ({
   solution: 'Solution',
   solved: 'Solved',
   isSolved: '✓ You have solved this exercise.',
+  isOutdated: 'The checks of this exercise have changed since you passed them. Check your answer again.',
 
   run: 'Run',
   check: 'Check',
@@ -82,6 +83,7 @@ const en = () => ({
     download: 'Download',
     states: {
       passed: '✓ Passed',
+      outdated: 'Check again',
       failed: 'Not passed yet',
       missing: 'No answer',
     },
@@ -121,6 +123,7 @@ const zh: typeof en = () => ({
   solution: '参考答案',
   solved: '已完成',
   isSolved: '✓ 你已经完成了这道练习。',
+  isOutdated: '这道练习的检查在你通过之后有改动，请重新检查你的答案。',
 
   run: '运行',
   check: '检查',
@@ -162,7 +165,7 @@ const zh: typeof en = () => ({
     about: '把所有答案下载成一个文件，再交给老师。每道练习取最近一次通过的代码；还没通过的，取编辑器里的内容。',
     name: '你的姓名',
     download: '下载',
-    states: { passed: '✓ 已通过', failed: '尚未通过', missing: '未作答' },
+    states: { passed: '✓ 已通过', outdated: '请重新检查', failed: '尚未通过', missing: '未作答' },
   },
 });
 

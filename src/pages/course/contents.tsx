@@ -28,7 +28,7 @@ export function Welcome({ title, lastPlace }: { title: string; lastPlace: Place 
 export function Contents({ place, onChoose }: { place?: Place; onChoose?(): void }): VNode {
   const { lessons, progress } = useShared();
   const isSolved = (lesson: Lesson): boolean =>
-    exercisesOf(lesson).length > 0 && exercisesOf(lesson).every(({ id }) => progress.get(`solved/${id}`));
+    exercisesOf(lesson).length > 0 && exercisesOf(lesson).every(each => progress.stateOf(each) === 'passed');
   return (
     <ol class="contents" onClick={onChoose}>
       {lessons.map(lesson => (

@@ -3,7 +3,7 @@ import { COURSE } from '../../i18n/messages/course-page.ts';
 import { tourWords } from '../../i18n/messages/tour.ts';
 import { formatHandIn, handInFileName, titlesOf } from '../../tour/hand-in.ts';
 import { exercisesOf } from '../../tour/lessons/lesson.ts';
-import { hashOfChecks, outlineOf } from '../../tour/outline.ts';
+import { outlineOf } from '../../tour/outline.ts';
 import { Dialog } from '../common/parts.tsx';
 import { useShared } from './context.ts';
 import { exerciseKey } from './examples.ts';
@@ -19,12 +19,10 @@ export function HandIn({ onClose }: { onClose(): void }): VNode {
     const { exercise } = place.lesson.steps[place.index];
     if (!exercise) return [];
     const [edited, passed] = [progress.get(`code/${exerciseKey(exercise)}`), progress.get(`solved/${exercise.id}`)];
-    const state = passed ? 'passed' : edited ? 'failed' : 'missing';
-    const checks = progress.get(`checks/${exercise.id}`);
-    const isOutdated = !isTour && checks !== undefined && checks !== hashOfChecks(exercise);
-    return { place, id: exercise.id, code: passed ?? edited, state, isOutdated } as const;
+    const state = progress.stateOf(exercise) ?? (edited ? 'failed' : 'missing');
+    return { place, id: exercise.id, code: passed ?? edited, state } as const;
   });
-  const outdated = rows.filter(({ isOutdated }) => isOutdated).map(({ place }) => numberOf(place));
+  const outdated = rows.filter(({ state }) => state === 'outdated').map(({ place }) => numberOf(place));
   const unmatched = [...progress.gone.keys()]
     .map(id => ({ id, code: progress.get(`solved/${id}`) ?? progress.get(`code/exercise/${id}`) }))
     .filter(({ code }) => code !== undefined);

@@ -27,13 +27,15 @@ export class Progress {
   /** The exercises that a corrected course no longer has. Their answers are kept. */
   readonly gone: Outline = new Map();
   private readonly prefix: string;
+  private readonly isTour: boolean;
   /** What the browser refused to store, because its storage is full or turned off. It lasts until the tab is closed. */
   private readonly unsaved = new Map<Item, string | undefined>();
 
   constructor(course: PageCourse) {
     this.prefix = prefixOf(course);
     addEventListener('storage', changed);
-    if (course.title !== undefined) this.gone = this.moveAnswers(outlineOf(course.lessons.en));
+    this.isTour = course.title === undefined;
+    if (!this.isTour) this.gone = this.moveAnswers(outlineOf(course.lessons.en));
   }
 
   /** Moves the stored answers to the ids that their exercises have now. Returns the exercises that are gone. */
@@ -54,6 +56,13 @@ export class Progress {
   solve(exercise: Exercise, code: string): void {
     this.set(`solved/${exercise.id}`, code);
     this.set(`checks/${exercise.id}`, hashOfChecks(exercise));
+  }
+
+  /** An answer is outdated if the checks have changed since it passed. The tour's checks vary with the language. */
+  stateOf(exercise: Exercise): 'passed' | 'outdated' | undefined {
+    if (!this.get(`solved/${exercise.id}`)) return undefined;
+    const checks = this.get(`checks/${exercise.id}`);
+    return this.isTour || checks === undefined || checks === hashOfChecks(exercise) ? 'passed' : 'outdated';
   }
 
   get hasUnsavedWork(): boolean {

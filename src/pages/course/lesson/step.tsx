@@ -126,8 +126,8 @@ export function StepView({ place }: { place: Place }): VNode {
 }
 
 function Help({ exercise }: { exercise: Exercise }): VNode {
-  const { id, hint, solution } = exercise;
-  const { progress } = useShared();
+  const { hint, solution } = exercise;
+  const state = useShared().progress.stateOf(exercise);
   return (
     <>
       {hint.length > 0 && (
@@ -144,7 +144,8 @@ function Help({ exercise }: { exercise: Exercise }): VNode {
           </pre>
         </details>
       )}
-      {progress.get(`solved/${id}`) && <p class="banner element">{COURSE.isSolved}</p>}
+      {state === 'passed' && <p class="banner element">{COURSE.isSolved}</p>}
+      {state === 'outdated' && <p class="banner loss">{COURSE.isOutdated}</p>}
     </>
   );
 }
