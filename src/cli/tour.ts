@@ -61,7 +61,8 @@ export async function runTourCommand(args: readonly string[]): Promise<void> {
     return writeCoursePage(flags.html, options.course, context, flags).catch(error => fail(error, WRONG_USAGE));
   }
   if (!flags.solutions) command.error('error: --no-solutions goes with --html');
-  process.exit(await runTour(startContext(engineFor(options.course, flags)), options));
+  const engine = engineFor(options.course, flags);
+  process.exit(await runTour(startContext(engine), options, contextOptions({ ...engine, ui: undefined })));
 }
 
 async function exportCourse({ course, lesson }: TourOptions, folder: string, flags: EngineFlags): Promise<void> {

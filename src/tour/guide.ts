@@ -1,11 +1,14 @@
 import { packageFile } from '../base/installation.ts';
+import { printableLines } from '../core/support/text.ts';
 import { tourWords as words } from '../i18n/messages/tour.ts';
 import { among } from '../shell/prompt/completion.ts';
 import { paint } from '../shell/prompt/output.ts';
 import type { Command, Outcome } from '../shell/prompt/prompt.ts';
 import { PROMPT } from '../shell/prompt/session.ts';
+import { untilInterrupted } from '../shell/prompt/waiting.ts';
 import { codeOfAnswer } from './answer-code.ts';
 import { asDeclaration, definesAnswer } from './checks/run-checks.ts';
+import type { Grader } from './grading/grade.ts';
 import { findLesson, listLessons } from './lessons/contents.ts';
 import {
   answerOf,
@@ -45,6 +48,7 @@ export class Guide {
     private readonly presenter: Presenter,
     private readonly progress: Progress,
     private readonly isTour: boolean,
+    private readonly grader: Grader,
   ) {
     this.stops = presenter.lessons.flatMap(lesson => lesson.steps.map(step => ({ lesson, step })));
   }
@@ -100,7 +104,7 @@ export class Guide {
         help: words.help.lesson,
         run: name => {
           if (name !== '') return this.open(this.startOf(findLesson(lessons, name)));
-          presenter.print(listLessons(lessons, progress.solved, this.stop?.lesson));
+          presenter.print(listLessons(lessons, progress.stillSolved, this.stop?.lesson));
           return presenter.say(words.pickLesson);
         },
         complete: typed =>
@@ -116,8 +120,7 @@ export class Guide {
       handin: {
         usage: 'NAME',
         help: words.help.handIn,
-        run: (name, { saveFolder = '' }) =>
-          presenter.print(renderPlain(saveHandIn(name, saveFolder, lessons, progress, this.isTour))),
+        run: name => this.handIn(name),
       },
       solution: {
         help: words.help.solution,
@@ -127,6 +130,23 @@ export class Guide {
         }),
       },
     };
+  }
+
+  /** The code of an answer is picked from the prompt's history and may lack something, so it is tested on its own. */
+  private async handIn(name: string): Promise<void> {
+    const { presenter, progress, grader, isTour } = this;
+    const { output, saveFolder = '' } = presenter.session;
+    const save = (signal: AbortSignal): Promise<string> =>
+      saveHandIn(name, saveFolder, presenter.lessons, progress, isTour, async ({ number, lesson, exercise }, code) => {
+        output.result(words.handIn.testing(number));
+        const recorded = await grader.record(exercise, lesson.file).finally(() => signal.throwIfAborted());
+        const { checks } = await grader.check(recorded, { code });
+        signal.throwIfAborted();
+        const failed = checks.find(({ passed }) => !passed);
+        return failed && printableLines(`${failed.title}\n${failed.reason ?? ''}`);
+      });
+    // Ctrl-C reaches the grader's process too, so there is nothing to cancel here.
+    presenter.print(renderPlain(await output.screen.suspend(() => untilInterrupted(save, () => {}))));
   }
 
   private explain({ hint, solution }: Exercise): void {
@@ -158,7 +178,8 @@ export class Guide {
     if (!stop) {
       const { lessons } = presenter;
       const exercises = lessons.flatMap(exercisesOf);
-      const solved = exercises.filter(({ id }) => progress.solved.has(id));
+      const { stillSolved } = progress;
+      const solved = exercises.filter(({ id }) => stillSolved.has(id));
       presenter.say(words.end(solved.length, exercises.length, packageFile('samples')));
       return this.setPrompt(words.prompts.end);
     }

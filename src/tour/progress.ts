@@ -4,7 +4,7 @@ import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { errorCode } from '../core/support/errors.ts';
 import { replaceFile } from '../io/output/replace-file.ts';
-import { type Lesson, numberedExercises } from './lessons/lesson.ts';
+import { type Lesson, type NumberedExercise, numberedExercises } from './lessons/lesson.ts';
 import { hashOfChecks, matchOutlines, type Outline, outlineOf } from './outline.ts';
 
 /** Format 2 added the answers. A release that knows only format 1 leaves such a file as it is. */
@@ -55,9 +55,20 @@ export class Progress {
 
   /** The numbers of the exercises whose checks have been corrected since their answers passed. */
   get outdated(): string[] {
-    return this.lessons.flatMap(numberedExercises).flatMap(({ number, exercise }) => {
+    return this.outdatedExercises().map(({ number }) => number);
+  }
+
+  /** The ids of the solved exercises, without the outdated ones. */
+  get stillSolved(): Set<string> {
+    const ids = new Set(this.solved);
+    for (const { exercise } of this.outdatedExercises()) ids.delete(exercise.id);
+    return ids;
+  }
+
+  private outdatedExercises(): NumberedExercise[] {
+    return this.lessons.flatMap(numberedExercises).filter(({ exercise }) => {
       const { passed, checks } = this.answers.get(exercise.id) ?? {};
-      return passed && checks !== undefined && checks !== hashOfChecks(exercise) ? [number] : [];
+      return passed && checks !== undefined && checks !== hashOfChecks(exercise);
     });
   }
 

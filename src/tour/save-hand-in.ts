@@ -15,18 +15,22 @@ import {
   parseHandIn,
   titlesOf,
 } from './hand-in.ts';
-import { type Lesson, numberedExercises } from './lessons/lesson.ts';
-import { outlineOf } from './outline.ts';
+import { type Lesson, type NumberedExercise, numberedExercises } from './lessons/lesson.ts';
+import { hashOfChecks, outlineOf } from './outline.ts';
 import type { Progress } from './progress.ts';
 
+/** Tests code as `tsshell grade` would. Returns why it gets no mark, or undefined if it passes. */
+export type AnswerTest = (exercise: NumberedExercise, code: string) => Promise<string | undefined>;
+
 /** `.handin NAME` writes the learner's answers into `folder`. Returns what to tell them, as plain text. */
-export function saveHandIn(
+export async function saveHandIn(
   name: string,
   folder: string,
   lessons: readonly Lesson[],
   progress: Progress,
   isTour: boolean,
-): string {
+  test: AnswerTest,
+): Promise<string> {
   const student = name
     .replace(/^(["'])(.*)\1$/, '$2')
     .replace(/\s+/g, ' ')
@@ -42,14 +46,36 @@ export function saveHandIn(
   const titles = new Map([...(earlier?.titles ?? []), ...ours]);
   const exercises = lessons.flatMap(numberedExercises);
   const answers = new Map(earlier?.answers);
-  for (const id of [...exercises.map(({ exercise }) => exercise.id), ...progress.unmatched]) {
+  for (const id of progress.unmatched) {
     const kept = progress.answers.get(id);
     if (kept) answers.set(id, kept.code);
   }
+  const faults = new Map<string, string>();
+  const untested: string[] = [];
+  for (const each of exercises) {
+    const { id } = each.exercise;
+    const kept = progress.answers.get(id);
+    const candidates = [...new Set([kept?.code, answers.get(id)])].filter(code => code !== undefined);
+    if (candidates.length === 0) continue;
+    const { code, fault, error } = await chooseAnswer(candidates, code => test(each, code));
+    answers.set(id, code);
+    if (error) untested.push(words.handIn.untested(each.number, error));
+    else if (fault) faults.set(id, fault);
+    else {
+      const time = code === kept?.code ? kept.time : Date.now();
+      progress.keep(id, { code, passed: true, checks: hashOfChecks(each.exercise), time });
+    }
+  }
+  progress.save();
   const numbersWhere = (holds: (id: string) => boolean): string[] =>
     exercises.filter(({ exercise }) => holds(exercise.id)).map(({ number }) => number);
   const missing = numbersWhere(id => !answers.has(id));
-  const failing = numbersWhere(id => progress.answers.get(id)?.passed === false);
+  const { stillSolved } = progress;
+  const failing = numbersWhere(id => faults.has(id) && !(stillSolved.has(id) && progress.answers.get(id)?.passed));
+  const failingAlone = exercises.flatMap(({ number, exercise: { id } }) => {
+    const fault = faults.get(id);
+    return fault && !failing.includes(number) ? [`${number}: ${fault}`] : [];
+  });
   const notKept = numbersWhere(id => progress.solved.has(id) && !answers.has(id));
   const hasAnswers = missing.length < exercises.length;
   if (hasAnswers) replaceFile(file, formatHandIn({ student, titles, outline, answers }));
@@ -61,9 +87,30 @@ export function saveHandIn(
     hasAnswers && missing.length > 0 && words.handIn.missing(missing.join(', ')),
     notKept.length > 0 && words.handIn.notKept(notKept.join(', ')),
     ...notesOnCorrections(progress),
+    ...untested,
+    ...(failingAlone.length > 0 ? [words.handIn.failingAlone, ...failingAlone] : []),
   ]
     .filter(Boolean)
     .join('\n');
+}
+
+/** The first of `candidates` that passes, or else the first. A test that cannot run must not prevent handing in. */
+async function chooseAnswer(
+  candidates: readonly string[],
+  test: (code: string) => Promise<string | undefined>,
+): Promise<{ code: string; fault?: string; error?: string }> {
+  const faults: string[] = [];
+  try {
+    for (const code of candidates) {
+      const fault = await test(code);
+      if (fault === undefined) return { code };
+      faults.push(fault);
+    }
+  } catch (error) {
+    if (!(error instanceof Error) || error.name === 'AbortError') throw error;
+    return { code: candidates[0], error: printable(error.message) };
+  }
+  return { code: candidates[0], fault: faults[0] };
 }
 
 /** What a corrected course means for the answers that the learner gave before. */

@@ -2,11 +2,12 @@
 
 import { join } from 'node:path';
 import { isatty } from 'node:tty';
-import type { SparkContext } from '../api/index.ts';
+import type { SparkContext, SparkContextOptions } from '../api/index.ts';
 import { STDOUT, writeFully } from '../base/output.ts';
 import { tourWords as words } from '../i18n/messages/tour.ts';
 import { runPrompt, type Session } from '../shell/prompt/prompt.ts';
 import { viewWidth } from '../terminal/layout.ts';
+import { Grader } from './grading/grade.ts';
 import { Guide } from './guide.ts';
 import { DEFAULT_MEBIBYTES, INSTRUMENT_TYPES, installInstruments } from './instruments.ts';
 import type { Course } from './lessons/course.ts';
@@ -31,11 +32,13 @@ export interface TourOptions {
   readonly command: string;
 }
 
-/** Gives the exit status. */
-export async function runTour(sc: SparkContext, options: TourOptions): Promise<number> {
+/** Gives the exit status. `.handin` tests each answer in a new context, which it makes with `grading`. */
+export async function runTour(sc: SparkContext, options: TourOptions, grading: SparkContextOptions): Promise<number> {
   const { course, lesson, ownFile, mebibytes } = options;
   const { lessons, source } = course;
   const progress = source ? Progress.ofCourse(source.path, lessons) : new Progress();
+  // The paths of the lessons are relative to the folder that we are about to leave.
+  const grader = new Grader(course, grading);
   const startFolder = process.cwd();
   process.env.TSSHELL_HISTORY = join(enterWorkshop(course, ownFile), '.history');
   installInstruments(sc, mebibytes);
@@ -48,7 +51,7 @@ export async function runTour(sc: SparkContext, options: TourOptions): Promise<n
     if (session.isInteractive && isatty(STDOUT)) {
       presenter.say(source ? words.howToMove : `${words.welcome}\n\n${words.howToMove}`);
       if (ownFile) presenter.say(words.ownFile(OWN_FILE));
-      guide = new Guide(presenter, progress.load(), !source);
+      guide = new Guide(presenter, progress.load(), !source, grader);
       return guide.start(lesson);
     }
     // The lessons show their output for the usual data, at the full width.

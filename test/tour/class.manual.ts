@@ -41,10 +41,16 @@ describe('a class', { concurrency: 2 }, () => {
     assert.match(await terminal.run('b.'), /You said B.*Nope\..*Answer: A/s);
     await terminal.run('');
     assert.match(await terminal.run('const answer = () => 3'), /Not yet.*generated numbers/);
+    await terminal.run('const sums = []');
+    await terminal.run('for (const sum of [rdd => rdd.sum()]) { sums.push(sum); throw new Error("stop") }');
+    assert.match(await terminal.run('answer = rdd => sums[0](rdd)'), /✓ Correct/);
+    assert.match(await terminal.run('.handin Ada L'), /fail\s+on\s+their\s+own.*1\.2: .*not\s+a\s+function/s);
     await terminal.run('const add = (a, b) => a + b; const unused = 1');
     assert.match(await terminal.run('answer = rdd => rdd.reduce(add)'), /✓ Correct/);
     assert.match(await terminal.run('answer = () => 0'), /Not yet/);
-    assert.match(await terminal.run('.handin Ada L'), /answered 1 of 1 .*answers-Ada-L\.txt/s);
+    const handedIn = await terminal.run('.handin Ada L');
+    assert.match(handedIn, /answered 1 of 1 .*answers-Ada-L\.txt/s);
+    assert.doesNotMatch(handedIn, /fail|not pass/);
     terminal.type(KEYS.ctrlD);
     await terminal.exited;
     const code = 'const add = (a, b) => a + b;\nconst answer = rdd => rdd.reduce(add);';

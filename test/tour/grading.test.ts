@@ -3,6 +3,7 @@ import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { runInNewContext } from 'node:vm';
+import { UserError } from '../../src/core/support/errors.ts';
 import { evaluate, statementsFinished } from '../../src/shell/evaluate.ts';
 import { Journal } from '../../src/shell/prompt/journal.ts';
 import { codeFromStep, codeOfAnswer } from '../../src/tour/answer-code.ts';
@@ -201,19 +202,19 @@ test('tables and images are drawn', () => {
   );
 });
 
-test('two courses with a lesson of the same name are handed in as two files, and a mix-up is pointed out', () => {
+test('two courses with a lesson of the same name are handed in as two files, and a mix-up is pointed out', async () => {
   const folder = folderWith();
-  const handIn = (title, code) => {
+  const handIn = async (title, code) => {
     const course = folderWith({ '1-intro.md': `# ${title}\n\n${exercise('answer // 1')}` });
     const { lessons } = loadCourse(course);
     const progress = new Progress(join(course, 'progress'));
     progress.keep('intro', { code, passed: true, time: 1 });
-    saveHandIn('Ada', folder, lessons, progress, false);
+    await saveHandIn('Ada', folder, lessons, progress, false, async () => undefined);
     return titlesOf(lessons, false);
   };
-  handIn('Weather', 'first');
-  handIn('Books', 'second');
-  const titles = handIn('Books', 'third');
+  await handIn('Weather', 'first');
+  await handIn('Books', 'second');
+  const titles = await handIn('Books', 'third');
   const [weather, books] = ['answers-Ada.txt', 'answers-Ada.2.txt'].map(name => readSubmission(join(folder, name)));
   assert.deepEqual(
     [...weather.handIn.answers, ...books.handIn.answers],
@@ -253,7 +254,7 @@ test('an answer keeps the statements that ran before its entry failed, and none 
   );
 });
 
-test('answers follow their exercises when a course is corrected, and those of removed exercises are pointed out', () => {
+test('answers follow their exercises when a course is corrected, and those of removed exercises are pointed out', async () => {
   // `B2` is an exercise with the title B, whose answer is 2.
   const courseOf = steps => {
     const text = steps.split(' ').map(([title, value]) => `## ${title}\n\n${exercise(`answer // ${value}`)}`);
@@ -280,16 +281,41 @@ test('answers follow their exercises when a course is corrected, and those of re
       const { answers } = matchedTo(readSubmission(join(folder, 'answers-Ada.txt')).handIn, outlineOf(corrected));
       return [ids.map(id => answers.get(id)), [...answers.keys()].filter(id => !ids.includes(id))];
     };
-    saveHandIn('Ada', folder, old, first, false);
+    await saveHandIn('Ada', folder, old, first, false, async () => undefined);
     assert.deepEqual(handedIn(), [answers, unmatched], after);
 
     const second = new Progress(file, corrected).load();
     const kept = ids.map(id => second.answers.get(id)?.code);
     assert.deepEqual([kept, second.unmatched, second.outdated], [answers, unmatched, outdated], after);
-    saveHandIn('Ada', folder, corrected, second, false);
+    assert.equal(second.stillSolved.size, 2 - outdated.length, after);
+    await saveHandIn('Ada', folder, corrected, second, false, async () => undefined);
+    assert.deepEqual(second.outdated, [], after);
     assert.deepEqual(handedIn(), [answers, unmatched], after);
 
     const restored = new Progress(file, old).load().answers;
     assert.deepEqual([restored.get('my').code, restored.get('my#2').code], ['1', '2'], after);
+  }
+});
+
+test('an answer that passes is not replaced in the file by one that fails, and a broken lesson loses none', async () => {
+  const folder = folderWith({ '1-intro.md': `# T\n\n${exercise('answer // 1')}` });
+  const { lessons } = loadCourse(folder);
+  const judge = async (_, code) => {
+    if (code === 'untestable') throw new UserError('BAD_LESSON', 'The solution fails.');
+    return code.startsWith('good') ? undefined : 'It is wrong.';
+  };
+  // Each answer is given on another machine.
+  for (const [code, passed, inFile, note] of [
+    ['bad', false, 'bad', /do not pass yet: 1\.1/],
+    ['untestable', true, 'untestable', /could not be tested\. The solution fails/],
+    ['good', true, 'good', /\.txt$/],
+    ['worse', false, 'good', /\.txt$/],
+    ['incomplete', true, 'good', /\.txt$/],
+    ['good too', true, 'good too', /\.txt$/],
+  ] as const) {
+    const progress = new Progress(join(folder, code), lessons);
+    progress.keep('intro', { code, passed, time: 1 });
+    assert.match(await saveHandIn('Ada', folder, lessons, progress, false, judge), note);
+    assert.equal(readSubmission(join(folder, 'answers-Ada.txt')).handIn.answers.get('intro'), inFile);
   }
 });

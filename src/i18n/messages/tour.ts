@@ -76,6 +76,11 @@ temporary folder, which is removed when you leave. \`.save FILE\` writes to the 
     written: (answered: number, count: number, file: string) =>
       `You have answered ${answered} of ${count} exercises. Send this file to your teacher:\n${file}`,
     failing: (steps: string) => `These answers do not pass yet: ${steps}.`,
+    testing: (step: string) => `Testing your answer to ${step}…`,
+    failingAlone:
+      'The answers below passed at the prompt, but fail on their own, so they would get no mark. The file shows the code that was kept. Answer them again with everything that they need inside `answer`, and then hand in again.',
+    untested: (step: string, error: string) =>
+      `Your answer to ${step} is in the file, but it could not be tested. ${error}`,
     missing: (steps: string) => `Not answered: ${steps}.`,
     notKept: (steps: string) =>
       `You solved these with an older tsshell, which did not keep your code. Answer them again: ${steps}.`,
@@ -184,6 +189,10 @@ const zh: typeof en = () => ({
     nothing: '你还没有做过练习，所以没有可以提交的答案。',
     written: (answered, count, file) => `${count} 道练习你已作答 ${answered} 道。请把这个文件交给老师：\n${file}`,
     failing: steps => `这些答案还没有通过：${steps}。`,
+    testing: step => `正在测试 ${step} 的答案…`,
+    failingAlone:
+      '下面的答案在命令行里通过了，但单独运行时没有通过，因此不会得分。文件里是保存下来的代码。请把答案需要的所有代码都写在 `answer` 里面，重新作答后再提交。',
+    untested: (step, error) => `${step} 的答案已写入文件，但无法测试。${error}`,
     missing: steps => `未作答：${steps}。`,
     notKept: steps => `这些练习是用旧版 tsshell 完成的，代码没有保存下来，请重新作答：${steps}。`,
     unmatched: ids => `课程已修改，你答过的这些练习已不在其中：${ids}。这些答案仍会保留，但不计分。`,
