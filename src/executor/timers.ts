@@ -8,7 +8,8 @@ import { LiveMap } from './live-map.ts';
 const STACK_FRAMES = 14;
 /** The stack of a timer that `fetch` or `node:http` keeps for a connection. While that is idle, it settles no promise. */
 const CONNECTION_TIMER = /\(node:timers:.*\n.*node:internal\/deps\/undici|Agent\.keepSocketAlive/;
-const PROMISE_TIMER = /at new Promise /;
+/** The stack of a timer that settles a promise. On Node 24, that of `timers/promises` has no frame for the promise. */
+const PROMISE_TIMER = /at new Promise |\(node:timers\/promises:/;
 
 /** Whatever stands for a task. A resource has the owner of the code that created it. */
 export type Owner = object;
