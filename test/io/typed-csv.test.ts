@@ -198,6 +198,12 @@ test('inferSchema reads a column one way, which any row of any file may settle',
   assert.deepEqual(days[0], new Date('2024-03-02'));
 });
 
+test('a schema takes no spelling from a file with another separator', () => {
+  const folder = folderWith({ 'a.csv': 'd;x\n1;1,5\n', 'b.csv': 'd,x\n2,1.234\n' });
+  const rows = sc.csvFile(folder, { schema: { x: 'number' } });
+  assert.deepEqual(rows.map(row => row.x).collect(), [1.5, 1.234]);
+});
+
 test('a schema takes the spelling from other files where the first rows of one do not show it', () => {
   const options = { inferSchema: false, schema: { x: 'number' } };
   assert.deepEqual(inferred([['1.250'], ['2.500,75']], options, '\t').values, [1250, 2500.75]);

@@ -155,9 +155,16 @@ export class CsvTable {
     const name = this.names[index];
     const place = `The column ${preview(name)} of ${displayPath(this.file.bytes.path)}`;
     const inferred = ownValue(known.inferred, name);
+    // A file with another separator was written with other settings, so it says nothing about this one.
+    const isAlike = ({ file }: CsvTable): boolean => file.dialect.separator === this.file.dialect.separator;
     const found: Spelling =
       (inferred?.type === type ? inferred : ownValue(known.settled, name)) ??
-      this.spellings.of(index, type, () => known.otherFiles().flatMap(table => table.firstCells(name)));
+      this.spellings.of(index, type, () =>
+        known
+          .otherFiles()
+          .filter(isAlike)
+          .flatMap(table => table.firstCells(name)),
+      );
     const { decimal = found.decimal, dateOrder = options.dateFormat ? undefined : found.dateOrder } = options;
     const parse = cellParser(type, { ...options, decimal, dateOrder, doubtsPoints: found.doubtsPoints }, place);
     return {
