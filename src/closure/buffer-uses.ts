@@ -30,6 +30,19 @@ export function onlyWaits(uses: readonly string[]): boolean {
   return uses.some(each => each.includes('A')) && !uses.some(keepsItems);
 }
 
+/** Whether one of these functions reads an array, or an object of arrays, and leaves it empty. */
+export function isDrained(name: string, isArray: boolean, texts: readonly string[]): boolean {
+  const word = `(?<![\\w$])${asPattern(name)}(?![\\w$])`;
+  const member = new RegExp(`${word}(\\[[^\\]]*\\]|\\.[\\w$]+)|${word}(?=\\s*=[^=>])`, 'g');
+  // A statement that removes the oldest items keeps a window of recent ones, and writes nothing.
+  const trims = new RegExp(`[;{})\\n]\\s*[\\w$.]*${word}\\.splice\\(0,`);
+  return texts.some(text => {
+    if (!text.includes(name) || trims.test(text)) return false;
+    const asArray = isArray ? text : text.replace(member, (_, key) => (key ? name : `${name} = [], _`));
+    return /R.*E$/.test(usesOf(name, asArray));
+  });
+}
+
 /** Whether one of these functions adds to a buffer, and another writes it out. */
 export function managesBuffer(texts: readonly string[]): boolean {
   const pushedTo = texts.flatMap(text => text.match(/(?<![\w$])[\w$]+(?=\.push\()/g) ?? []);

@@ -33,6 +33,14 @@ import { type Snapshot, type StateNode, typeNameOf } from './state-snapshot.ts';
 import { compareTable, fillFromTable, type Table } from './state-tables.ts';
 import { canRefill, presentValue, refill, setItems, Unavailable, writeField, writeVariable } from './state-writes.ts';
 import { rebuild } from './unpack.ts';
+import {
+  dropDriversRows,
+  findAddedRows,
+  hasAddedRows,
+  mixedRowsError,
+  watchRows,
+  watchRowsAfterSetup,
+} from './waiting-rows.ts';
 
 /** When the driver had a state. The executor reaches the state after a setup by itself, and only takes note of it. */
 export type Moment = 'before setup' | 'after setup' | 'job';
@@ -68,8 +76,11 @@ const undoings = new WeakMap<object, Map<string, () => void>>();
 export function restoreSnapshot(bytes: Uint8Array, moment: Moment): void {
   const { roots, nodes } = decode<Snapshot>(bytes);
   const nodesById = new Map(nodes);
+  if (moment === 'after setup') watchRowsAfterSetup();
+  else findAddedRows(moment === 'job');
   const restorers = roots.map(([where, id]) => new Restorer(nodesById, where, id, moment));
   for (const restorer of restorers) restorer.restore();
+  for (const restorer of restorers) restorer.watchDrained();
   if (moment === 'job') for (const id of ownById.keys()) if (!nodesById.has(id)) ownById.delete(id);
 }
 
@@ -78,6 +89,8 @@ class Restorer {
   private readonly matches = new Map<object, Match>();
   private readonly variables = new Map<object, Map<string, Variable>>();
   private readonly comparisons = new Map<object, ReturnType<typeof compareTable>>();
+  /** The collections that keep the rows that tasks have added, in place of the driver's. */
+  private readonly kept: Match[] = [];
   private readonly name: string;
   /** Whether the driver has changed some of this state since the last snapshot. */
   private readonly isChanged: boolean;
@@ -113,8 +126,23 @@ class Restorer {
       if (this.isRootReplaced) throw this.refusal(this.name);
       // The loop also visits the matches that it adds.
       for (const match of this.matches.values()) this.restoreParts(match);
+      for (const { own, node, name } of this.moment === 'job' ? this.kept : []) {
+        if (node.hasRows) throw mixedRowsError(name);
+        dropDriversRows(own);
+      }
     } catch (error) {
       staleExports.set(this.root, error);
+    }
+  }
+
+  watchDrained(): void {
+    for (const { own, node } of this.matches.values()) {
+      for (const [path, ref] of node.parts) {
+        if (!Array.isArray(ref) || this.nodes.get(ref[0])?.hasRows === undefined) continue;
+        const [[kind, key]] = path;
+        const variable = kind === 'variable' && node.shape === 'function' && this.variablesOf(own, node).get(key);
+        watchRows(own, key, readerOf(own, variable || path));
+      }
     }
   }
 
@@ -143,6 +171,11 @@ class Restorer {
         const wanted = this.nodes.get(ref[0]) as StateNode;
         if (wanted.isBuffer) {
           if (isOwnBuffer(value, wanted)) ownById.set(ref[0], value);
+          return;
+        }
+        if (isObject(value) && keepsAddedRows(value, wanted)) {
+          ownById.set(ref[0], value);
+          this.kept.push({ own: value, node: wanted, name: partName });
           return;
         }
         // A module may have been loaded twice here, so there may be two of a function. Data keeps its identity.
@@ -242,6 +275,7 @@ class Restorer {
     const { own, node, name } = match;
     if (node.where) warnIfSettingsDiffer(node.where.state, own);
     const [parts, entries] = [writablePartsOf(node), entriesOf(node)];
+    if (keepsAddedRows(own, node)) return;
     if (node.isBuffer || (node.shape === 'opaque' && entries.length === 0)) return;
     const record = records.get(own);
     entries.forEach(([key, token], at) => {
@@ -305,6 +339,7 @@ class Restorer {
     const present = read();
     if (Array.isArray(ref) && isObject(present) && idsOfOwn.get(present) === ref[0]) return;
     if (Array.isArray(ref) && isOwnBuffer(present, this.nodes.get(ref[0]))) return;
+    if (Array.isArray(ref) && keepsAddedRows(present, this.nodes.get(ref[0]))) return;
     const value = this.valueOf(ref, name);
     const isWritten = (): boolean => Object.is(read(), value);
     if (isWritten() && (kind !== 'field' || Object.hasOwn(own, key))) return;
@@ -457,6 +492,14 @@ class Restorer {
 
 function isOwnBuffer(value: unknown, node: StateNode | undefined): boolean {
   return node?.isBuffer === true && isObject(value) && kindOf(value) === node.kind;
+}
+
+function keepsAddedRows(value: unknown, node: StateNode | undefined): boolean {
+  return node?.hasRows !== undefined && hasAddedRows(value);
+}
+
+function readerOf(holder: object, place: Variable | Step[]): () => unknown {
+  return () => (Array.isArray(place) ? place.reduce<unknown>(follow, holder) : presentValue(holder, place));
 }
 
 function noteOriginal(f: object, [kind, key]: Step): void {

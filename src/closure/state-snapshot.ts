@@ -12,7 +12,7 @@ import { Encoder, encode, encodePlain } from '../serializer/encoder.ts';
 import { KINDS, type KindName, kindOf } from '../serializer/kinds.ts';
 import { classOf, hasBuiltInPrototype, type Ref } from '../serializer/object-description.ts';
 import { assignedPaths, readSetting } from './assigned-settings.ts';
-import { gaugesOf, namesAppendedTo, namesFilledByKey } from './buffer-uses.ts';
+import { gaugesOf, isDrained, namesAppendedTo, namesFilledByKey } from './buffer-uses.ts';
 import { isBuffer, piecesOf } from './buffers.ts';
 import { pathOfBuiltIn } from './built-ins.ts';
 import { factsOf, isOpenInstance, keepsStateInWeakMap, usersClassesOf } from './class-facts.ts';
@@ -39,6 +39,7 @@ import {
   weakMapOf,
 } from './state-places.ts';
 import { canBeApart, isStillListed, type Listed, listTable } from './state-tables.ts';
+import { arraysIn } from './waiting-rows.ts';
 
 /** One object or function. A reference to it holds its id, which stays the same from one snapshot to the next. */
 export interface StateNode {
@@ -69,6 +70,8 @@ export interface StateNode {
   isDriversOnly?: boolean;
   /** Set for a collection of rows that wait to be written. Each process keeps its own, so its items are left out. */
   isBuffer?: boolean;
+  /** Set for any other array, or object of arrays, that the code reads and then empties: whether it has rows now. */
+  hasRows?: boolean;
   /** Where a package exports it. */
   where?: ModuleExport;
 }
@@ -104,7 +107,7 @@ let kept: { roots: unknown; isUnchanged(useLibrary: UseLibrary): boolean; bytes:
 /** `useLibrary` is called for each package that an executor may need in order to rebuild a function. */
 export function takeSnapshot(exports: readonly ModuleExport[], useLibrary: UseLibrary): Uint8Array {
   noteLoadedModules();
-  const writer = new SnapshotWriter(useLibrary);
+  const writer = new SnapshotWriter(useLibrary, exports);
   const roots = exports.flatMap(where => {
     const value = loadExport(where);
     writer.noteName(value, where.path?.at(-1) ?? where.name);
@@ -128,7 +131,10 @@ class SnapshotWriter {
   /** For an opaque value: the paths of its settings, and whether it is a lookup table that the driver fills. */
   private readonly uses = new Map<object, { settings: string[]; isLookup: boolean }>();
 
-  constructor(private useLibrary: UseLibrary) {}
+  constructor(
+    private useLibrary: UseLibrary,
+    private readonly exports: readonly ModuleExport[],
+  ) {}
 
   noteName(value: unknown, name: string | undefined): void {
     if (isObject(value) && name) this.names.set(value, (this.names.get(value) ?? new Set()).add(name));
@@ -217,8 +223,9 @@ class SnapshotWriter {
   /**
    * The collections that are used as buffers wherever they are held, with the references to each.
    * A string that is used as one is described as empty, and the count of a buffer's rows as zero.
+   * A collection that may be one is marked, so that the executors watch it.
    */
-  private findBuffers(nodes: ReadonlyMap<number, StateNode>, roots: readonly number[]): Map<number, number[][]> {
+  private findBuffers(nodes: Map<number, StateNode>, roots: readonly number[]): Map<number, number[][]> {
     const functions = [...nodes].filter(([, { shape }]) => shape === 'function');
     const pieces = functions.map(([id]) => piecesOf(this.reached.get(id) as object));
     // Names such as `rows` are common, so a function counts only if it can mean this variable or field by the name.
@@ -240,6 +247,23 @@ class SnapshotWriter {
       }
       return answers.get(question) as boolean;
     };
+    // The function that writes the rows may be an export that no task has used yet.
+    let neighbours: object[] | undefined;
+    const isDrainedByNeighbour = (name: string, isArray: boolean, value: unknown): boolean => {
+      neighbours ??= functionsExportedWith(this.exports);
+      const usesValue = (f: object): boolean => [...variablesOf(f).values()].some(each => each.value === value);
+      return neighbours.some(f => isDrained(name, isArray, piecesOf(f)) && usesValue(f));
+    };
+    const markIfDrained = ([kind, key]: Step, id: number): void => {
+      const node = nodes.get(id) as StateNode;
+      const [name, isArray] = [nameIn(key), node.type === 'Array'];
+      const arrays = isArray || node.shape === 'object' ? arraysIn(this.reached.get(id)) : [];
+      if (name === '' || arrays.length === 0) return;
+      const question = `drained ${kind} ${isArray} ${name}`;
+      if (!answers.has(question)) answers.set(question, isDrained(name, isArray, textsUsing(kind, name)));
+      if (answers.get(question) || (kind === 'variable' && isDrainedByNeighbour(name, isArray, this.reached.get(id))))
+        nodes.set(id, { ...node, hasRows: arrays.some(rows => rows.length > 0) });
+    };
     const buffers = new Map<number, number[][]>();
     const others = new Set(roots);
     const filledByKey = namesFilledByKey(pieces.flat());
@@ -257,6 +281,7 @@ class SnapshotWriter {
         if (mayBeBuffer && holdsBuffer(step, type === 'Array'))
           buffers.get(ref[0])?.push(ref) ?? buffers.set(ref[0], [ref]);
         else others.add(ref[0]);
+        markIfDrained(step, ref[0]);
       }
     }
     for (const id of others) buffers.delete(id);
@@ -460,6 +485,13 @@ class SnapshotWriter {
 export function typeNameOf(value: object): string {
   const type = typeof value === 'function' ? value : classOf(value);
   return String(Object.getOwnPropertyDescriptor(type ?? {}, 'name')?.value ?? '');
+}
+
+/** The user's functions in the modules of these exports. */
+function functionsExportedWith(exports: readonly ModuleExport[]): object[] {
+  const modules = new Set(exports.map(({ source }) => loadExport({ source })));
+  const members = [...modules].flatMap(module => (isObject(module) ? membersOf(module) : []));
+  return members.flatMap(([, member]) => (typeof member === 'function' && isUsersFunction(member) ? [member] : []));
 }
 
 /** A compiler may turn an imported name into a member of its module, as in `config_1.rate`. */

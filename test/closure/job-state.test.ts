@@ -100,3 +100,57 @@ test('a buffer may have a count, report its length, grow by copying and take bac
   );
   assert.deepEqual(result, ['a,b a,b a,b a,b', '1,1 1,1 1,1 1,1']);
 });
+
+const UNUSUAL_BUFFERS = `export const settings = { rate: 1 };
+  const byFile = { a: [], b: [] }, passed = [], put = (list, x) => list.push(x);
+  let swapped = { a: [], b: [] }, reversed = [];
+  export function add(x) { const row = x * settings.rate; byFile.b.push(row); swapped.b.push(row); reversed.unshift(row); put(passed, row) }
+  export function take() {
+    const all = [Object.keys(byFile).flatMap(key => byFile[key].splice(0)), swapped.b, reversed.toReversed(), passed.splice(0)];
+    swapped = { a: [], b: [] }; reversed = [];
+    return all.join(' ');
+  }`;
+
+test('an executor keeps the rows that its tasks have added, however they were added', () => {
+  const result = run(
+    UNUSUAL_BUFFERS,
+    `const { add, take, settings } = m, result = [];
+     for (const _ of [1, 2]) {
+       add(7); inTask(n => add(n)); result.push(take());
+       settings.rate = 2; inTask(n => add(n));
+       settings.rate = 1; result.push(inTask(() => take()));
+     }`,
+  );
+  assert.deepEqual(result, ['7 7 7 7', '1,2 1,2 1,2 1,2', '7 7 7 7', '1,2 1,2 1,2 1,2']);
+});
+
+test('rows of both the driver and tasks in such a buffer get an error, and none is lost', () => {
+  const [message, ...taken] = run(
+    UNUSUAL_BUFFERS,
+    `const { add, take } = m, result = [];
+     add(7); inTask(n => add(n)); add(8);
+     try { inTask(n => add(n)) } catch (error) { result.push(error.message) }
+     result.push(take(), inTask(() => take()))`,
+  );
+  assert.match(message, /Both the driver and tasks have added rows to "byFile"/);
+  assert.deepEqual(taken, ['7,8 7,8 7,8 7,8', '1 1 1 1']);
+});
+
+test('a table that tasks build, a window of recent values and a list that a setup fills are not buffers', () => {
+  const result = run(
+    `export const settings = { rate: 1 }; const powers = [], recent = []; let rules = [];
+     export function power(n) { while (powers.length <= n) powers.push(settings.rate ** powers.length); return powers[n] }
+     export function see(n) { recent.unshift(n); if (recent.length > 9) recent.splice(0, 5) }
+     export const addRule = n => rules.push(n), countRules = () => [...rules].length;
+     export function takeRules() { const all = rules; rules = []; return all }`,
+    `const { settings, power, see, addRule, countRules, takeRules } = m;
+     const result = [2, 3].map(rate => {
+       settings.rate = rate; see(0); sc.setup(() => addRule(1));
+       return inTask(n => { see(n); return n > 1 ? takeRules() : [power(2), countRules()] });
+     })`,
+  );
+  assert.deepEqual(result, [
+    [4, 1],
+    [9, 2],
+  ]);
+});
