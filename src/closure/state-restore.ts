@@ -10,6 +10,7 @@ import { Encoder } from '../serializer/encoder.ts';
 import { KINDS, type KindName, kindOf } from '../serializer/kinds.ts';
 import type { Ref } from '../serializer/object-description.ts';
 import { writeSetting } from './assigned-settings.ts';
+import { isDrained } from './buffer-uses.ts';
 import { restoreProperty } from './class-members.ts';
 import { readFunction, SUPERCLASS } from './function-text.ts';
 import { setPrivateField } from './inspector.ts';
@@ -34,10 +35,12 @@ import { compareTable, fillFromTable, type Table } from './state-tables.ts';
 import { canRefill, presentValue, refill, setItems, Unavailable, writeField, writeVariable } from './state-writes.ts';
 import { rebuild } from './unpack.ts';
 import {
+  arraysIn,
   dropDriversRows,
   findAddedRows,
   hasAddedRows,
   mixedRowsError,
+  unflushedRowsError,
   watchRows,
   watchRowsAfterSetup,
 } from './waiting-rows.ts';
@@ -96,6 +99,8 @@ class Restorer {
   private readonly isChanged: boolean;
   private readonly root: unknown;
   private isRootReplaced = false;
+  /** The name of a collection whose rows wait on the driver, and which this export would write again. */
+  private readonly unflushed: string | undefined;
 
   constructor(
     private readonly nodes: ReadonlyMap<number, StateNode>,
@@ -117,6 +122,21 @@ class Restorer {
         (environments.get(own) ?? node.environment) !== node.environment ||
         (records.has(own) && entriesOf(node).some(([key, token]) => (records.get(own)?.get(key) ?? token) !== token)),
     );
+    this.unflushed = moment === 'job' ? this.findUnflushed() : undefined;
+  }
+
+  private findUnflushed(): string | undefined {
+    const matches = [...this.matches.values()];
+    // A class may have a method that empties a list, and still be used only to read it.
+    const texts = (): string[] => matches.flatMap(({ node }) => node.text ?? []).filter(text => !/^class\b/.test(text));
+    const wouldGetRows = ({ own, node }: Match): boolean =>
+      node.hasRows === true &&
+      !node.isBuffer &&
+      (this.isChanged || !records.has(own)) &&
+      arraysIn(own).flat().length === 0;
+    return matches
+      .filter(wouldGetRows)
+      .find(({ own, name }) => isDrained(name.slice(name.lastIndexOf('.') + 1), Array.isArray(own), texts()))?.name;
   }
 
   restore(): void {
@@ -124,6 +144,7 @@ class Restorer {
     staleExports.delete(this.root);
     try {
       if (this.isRootReplaced) throw this.refusal(this.name);
+      if (this.unflushed) throw unflushedRowsError(this.unflushed);
       // The loop also visits the matches that it adds.
       for (const match of this.matches.values()) this.restoreParts(match);
       for (const { own, node, name } of this.moment === 'job' ? this.kept : []) {

@@ -71,6 +71,11 @@ export function mixedRowsError(name: string): UserError {
   });
 }
 
+export function unflushedRowsError(name: string): UserError {
+  const message = `Rows wait in "${name}" on the driver, and every executor would write them again.`;
+  return new UserError('CANNOT_TRAVEL', message, { hint: `Empty "${name}" on the driver before the action.` });
+}
+
 /** Returns a test that passes once for each of these rows. */
 function takerOf(rows: readonly unknown[]): (row: unknown) => boolean {
   const counts = new Map<unknown, number>();

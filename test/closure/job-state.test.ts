@@ -136,6 +136,18 @@ test('rows of both the driver and tasks in such a buffer get an error, and none 
   assert.deepEqual(taken, ['7,8 7,8 7,8 7,8', '1 1 1 1']);
 });
 
+test('a task may not write the rows that wait in such a buffer on the driver', () => {
+  const [message, ...taken] = run(
+    UNUSUAL_BUFFERS,
+    `const { add, take } = m, result = [], write = n => { add(n); return take() };
+     add(7);
+     try { result.push(inTask(write)) } catch (error) { result.push(error.message) }
+     result.push(take(), inTask(write))`,
+  );
+  assert.match(message, /Rows wait in "\w+" on the driver/);
+  assert.deepEqual(taken, ['7 7 7 7', '1 1 1 1']);
+});
+
 test('a table that tasks build, a window of recent values and a list that a setup fills are not buffers', () => {
   const result = run(
     `export const settings = { rate: 1 }; const powers = [], recent = []; let rules = [];
