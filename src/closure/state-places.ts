@@ -44,8 +44,8 @@ export interface Variable {
 const MAX_SEARCHED = 20_000;
 /** A scope with more variables than this is the body of a package, and not that of a wrapper. */
 const MAX_WRAPPER_VARIABLES = 30;
-/** Vitest, Babel and TypeScript give such names to the modules that a file imports. */
-const NAME_OF_IMPORT = /^_.|_\d+$/;
+/** Vitest, Babel, esbuild and TypeScript give such names to the modules that a file imports. */
+const NAME_OF_IMPORT = /^_.|^import_|_\d+$/;
 const COMPILERS_HELPER = /^__(?!vi)[a-zA-Z]+\d*$/;
 /** The fields that a promise has only if it was made while async hooks were enabled, as `inspect` prints them. */
 const ADDED_BY_HOOKS = /,\s+\[?Symbol\((async_id_symbol|owner)\).*/s;

@@ -89,7 +89,8 @@ test("Spark's event log counts records, and not the blocks that hold them", () =
   const [logs, folder] = [temporaryFolder(), temporaryFolder()];
   writeFileSync(join(folder, 'in.txt'), 'a\nb\nc\n'.repeat(1000));
   const program = `sc.textFile('in.txt', 2).map(word => [word, 1]).groupByKey(3).keys().saveAsTextFile('out')`;
-  const logging = ['-c', 'spark.eventLog.enabled=true', '-c', `spark.eventLog.dir=${logs}`];
+  const settings = ['enabled=true', `dir=${logs}`, 'compress=false', 'rolling.enabled=false'];
+  const logging = settings.flatMap(setting => ['-c', `spark.eventLog.${setting}`]);
   const { status, stderr } = run(onSpark('local[2]', ...logging, '-e', program), { cwd: folder });
   assert.equal(status, 0, stderr);
   const view = run([...TSSHELL, 'history', join(logs, readdirSync(logs)[0])]).stdout.replace(/\s+/g, ' ');
