@@ -1,5 +1,5 @@
 // Reads from the text of functions how they use a collection. `buffers.ts` decides from that whether it is a buffer.
-import { asPattern } from './reassigned-exports.ts';
+import { asWord } from './reassigned-exports.ts';
 
 /** What code can do with a collection, by the text that follows its name. Anything else reads its items. */
 const USES: [letter: string, pattern: RegExp][] = [
@@ -32,7 +32,7 @@ export function onlyWaits(uses: readonly string[]): boolean {
 
 /** Whether one of these functions reads an array, or an object of arrays, and leaves it empty. */
 export function isDrained(name: string, isArray: boolean, texts: readonly string[]): boolean {
-  const word = `(?<![\\w$])${asPattern(name)}(?![\\w$])`;
+  const word = asWord(name);
   const member = new RegExp(`${word}(\\[[^\\]]*\\]|\\.[\\w$]+)|${word}(?=\\s*=[^=>])`, 'g');
   // A statement that removes the oldest items keeps a window of recent ones, and writes nothing.
   const trims = new RegExp(`[;{})\\n]\\s*[\\w$.]*${word}\\.splice\\(0,`);
@@ -55,7 +55,7 @@ export function managesBuffer(texts: readonly string[]): boolean {
 /** A letter for each use that a function makes of a collection: Add, Empty, Find, Read or Length. */
 export function usesOf(name: string, source: string): string {
   if (!source.includes(name)) return '';
-  const word = `(?<![\\w$])${asPattern(name)}(?![\\w$])`;
+  const word = asWord(name);
   const held = `[\\w$.]*${word}`;
   const growsByCopy = new RegExp(`${word}\\s*=\\s*(\\[\\.\\.\\.${held}\\s*,|${held}\\.concat\\()`, 'g');
   const text = source.replace(growsByCopy, () => `${name}.push(`);

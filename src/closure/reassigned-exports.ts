@@ -34,3 +34,8 @@ export function isReassignedProperty(exported: string, ownText: string, otherTex
 export function asPattern(name: string): string {
   return name.replace(/\W/g, '\\$&');
 }
+
+/** A pattern that matches this name, but not a longer name that contains it. */
+export function asWord(name: string): string {
+  return `(?<![\\w$])${asPattern(name)}(?![\\w$])`;
+}

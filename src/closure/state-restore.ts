@@ -16,7 +16,7 @@ import { readFunction, SUPERCLASS } from './function-text.ts';
 import { setPrivateField } from './inspector.ts';
 import { warnIfSettingsDiffer } from './library-settings.ts';
 import { loadExport, type ModuleExport, staleExports, wasLoaded } from './modules.ts';
-import { asPattern } from './reassigned-exports.ts';
+import { asWord } from './reassigned-exports.ts';
 import { shipment } from './shipped-modules.ts';
 import { HOLDERS, holderOf, setHeldItems } from './state-holders.ts';
 import {
@@ -485,7 +485,7 @@ class Restorer {
 
   /** Whether the code fills this place when it finds it empty, as `pool ??= new Pool()` does. A setup always may. */
   private isMadeOnDemand(place: string): boolean {
-    const name = `(?<![\\w$])${asPattern(place)}(?![\\w$])`;
+    const name = asWord(place);
     const slot = `${name}(\\[[^\\]]*\\])?\\s*`;
     const isTested = new RegExp(`(!|if\\s*\\(\\s*)[\\w.]*${name}|${slot}([!=]=|\\?\\?|\\|\\|)|${name}\\.(get|has)\\(`);
     const isFilled = new RegExp(`${slot}(\\?\\?|\\|\\|)?=(?![=>])|${name}\\.set\\(`);

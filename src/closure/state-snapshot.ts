@@ -27,7 +27,7 @@ import { noteLoadedModules } from './loaded-modules.ts';
 import { loadExport, type ModuleExport } from './modules.ts';
 import { isPerProcess } from './per-process.ts';
 import { filesOfProgram, isProgramOrTest } from './program-files.ts';
-import { asPattern, isReassignedProperty } from './reassigned-exports.ts';
+import { asPattern, asWord, isReassignedProperty } from './reassigned-exports.ts';
 import { HOLDERS, type HolderName, holderOf } from './state-holders.ts';
 import {
   callbacksIn,
@@ -546,7 +546,7 @@ function isAssignedAgain(name: string, fileText: string): boolean {
 
 /** A file descriptor means nothing in another process, and a number or string that a package exports is not the user's. */
 function belongsToProcess(name: string, fileText: string): boolean {
-  const word = `(?<![\\w$])${asPattern(name)}(?![\\w$])`;
+  const word = asWord(name);
   const isOpened = `${word}[^=;\\n]*=\\s*[\\w.]*openSync\\(`;
   const isFromNode = `${word}[^{}]*}\\s*from\\s*['"](node:)?(process|worker_threads)['"]`;
   return new RegExp(`${isOpened}|${isFromNode}`).test(fileText);
